@@ -1,0 +1,69 @@
+import { join, sep } from "node:path";
+import { CutlineError } from "../../core/errors.js";
+import { cacheRoot } from "./cache.js";
+import { verify } from "./checksums.js";
+import type { PinnedRepo } from "./pins.js";
+import { findInFolder } from "./weights.js";
+
+export { cacheRoot, type PinnedRepo };
+
+export interface DownloadProgress {
+  file: string;
+  /** Bytes on disk so far, those of an earlier run included. */
+  received: number;
+  total: number;
+}
+
+export interface HubOptions {
+  /** Where downloads are kept. Defaults to `CUTLINE_CACHE`, then to the platform's cache folder. */
+  cacheDir?: string;
+  /** A folder that holds the publisher's files, used in place of any download. Defaults to `CUTLINE_WEIGHTS`. */
+  weights?: string;
+  /** Fail rather than download. `HF_HUB_OFFLINE=1` also turns this on. */
+  offline?: boolean;
+  signal?: AbortSignal;
+  onProgress?: (progress: DownloadProgress) => void;
+}
+
+function cachedPath(cache: string, pin: PinnedRepo, file: string): string {
+  const hub = join(cache, "hub");
+  const path = join(hub, pin.repo, pin.revision, file);
+  if (path.startsWith(hub + sep)) return path;
+  throw new CutlineError("invalid_model", `${pin.repo}/${pin.revision}/${file} names a file outside the cache`);
+}
+
+async function fetchFile(pin: PinnedRepo, file: string, options: HubOptions): Promise<string> {
+  const { signal, onProgress } = options;
+  const cache = cacheRoot(options.cacheDir);
+  const weights = options.weights || process.env.CUTLINE_WEIGHTS;
+  if (weights) return findInFolder(weights, pin, file, cache, signal);
+
+  const target = cachedPath(cache, pin, file);
+  const verdict = await verify(target, pin.files[file], cache, signal);
+  if (verdict === "intact") return target;
+
+  if (options.offline || /^(1|true|yes|on)$/i.test(process.env.HF_HUB_OFFLINE ?? "")) {
+    const missing = verdict === "missing";
+    throw new CutlineError(
+      missing ? "download_failed" : "checksum_mismatch",
+      `${file} of ${pin.repo} is ${missing ? "not" : "damaged"} in the cache at ${cache}, and downloads are off. ` +
+        "Run once without --offline and HF_HUB_OFFLINE, or name a folder that holds the model's files with --weights",
+    );
+  }
+
+  // The HTTP client takes longer to load than all the rest of a warm call.
+  const { download } = await import("./download.js");
+  const onBytes = (received: number): void => onProgress?.({ file, received, total: pin.files[file].size });
+  await download({ pin, file, target, cache, onBytes, signal });
+  return target;
+}
+
+/** Gives a verified local path for each pinned file, downloading those that are missing or damaged. */
+export async function fetchPinned(pin: PinnedRepo, options: HubOptions = {}): Promise<Record<string, string>> {
+  const paths: Record<string, string> = {};
+  for (const file of Object.keys(pin.files)) {
+    options.signal?.throwIfAborted();
+    paths[file] = await fetchFile(pin, file, options);
+  }
+  return paths;
+}
