@@ -1,0 +1,57 @@
+import { type Ban, exactBan, inflectedBan } from "../text/bans.js";
+import { GENDERED_WORDS } from "../text/gender.js";
+
+/** What the rules need to know about a language. Words are in lower case unless they are written into captions. */
+export interface Language {
+  /** Whether a sentence would be unfinished after this word. */
+  dangles(word: string): boolean;
+  /** Whether a full stop after this word would not be read as the end of a sentence. */
+  abbreviates(word: string): boolean;
+  /** Matches the first words of a caption that talks about the picture instead of what is in it. */
+  readonly emptyOpening: RegExp;
+  ban(phrase: string): Ban;
+  readonly gendered: readonly Ban[];
+  /** The last resort when a model offers nothing that is allowed: two-letter words, and words that can end a sentence. */
+  readonly links: readonly string[];
+  readonly closers: readonly string[];
+}
+
+function set(words: string): Set<string> {
+  return new Set(words.trim().split(/\s+/));
+}
+
+const DANGLING = set(`
+  a an the this that these those some any each every either neither no another such both several many various few
+  my your his her its our their whose which who whom what where when while whilst how why whether
+  and or but nor so yet because although though if unless until than then as
+  of in on at to by for from with without within into onto upon about above across against along alongside amid amidst
+  among around atop before behind below beneath beside besides between beyond during near next over past per
+  through throughout toward towards under underneath via like including featuring containing
+  am is are was were be been being has have had having do does did will would shall should may might must could
+  not very quite also just more most slightly possibly likely appears seems there's he she they we i`);
+
+const ABBREVIATIONS = set("mr mrs ms dr st mt jr sr prof vs etc inc ltd co ave rd blvd approx");
+
+const PICTURE = "(image|picture|photo|photograph|snapshot)";
+const SHOWS =
+  "(shows?|showing|showcases|depicts?|depicting|features|displays|captures|contains|presents|portrays|illustrates)";
+
+const EMPTY_OPENINGS = [
+  `(the|this) ((given|provided|following|above) )?${PICTURE}`,
+  `(in|on|within|from) (the|this) (\\S+ )?(${PICTURE}|scene)`,
+  `(in|at) the \\S+ of (the|this) ${PICTURE}`,
+  `(\\S+ ){0,5}(${PICTURE}|scene) (${SHOWS}|is of)`,
+  `(this|here|it) is (an?|the) (\\S+ ){0,3}${PICTURE}`,
+  `(this|it) ${SHOWS}`,
+  "(here )?(i|we|you) (can )?see",
+];
+
+export const ENGLISH: Language = {
+  dangles: (word) => DANGLING.has(word) || /'(s|re|ll|ve)$/.test(word),
+  abbreviates: (word) => ABBREVIATIONS.has(word) || /^(\p{L}\.)*\p{Script=Latin}$/u.test(word),
+  emptyOpening: new RegExp(`^(${EMPTY_OPENINGS.join("|")})\\b`),
+  ban: inflectedBan,
+  gendered: [...GENDERED_WORDS].map(exactBan),
+  links: ["in", "on", "by", "at", "to", "of", "as", "or", "so", "it", "is", "an", "my"],
+  closers: ["view", "sight", "day", "top", "up", "TV", "go", "ox", "us", "me", "daylight", "focus"],
+};

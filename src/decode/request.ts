@@ -1,0 +1,19 @@
+import type { Range } from "../text/words.js";
+
+/** Controls after checking: within their limits, in one form, and known to be satisfiable together. */
+export interface Request {
+  /** `words` and `level`, intersected. */
+  readonly words?: Range;
+  readonly maxChars?: number;
+  readonly paragraph: boolean;
+  readonly mention: string[];
+  readonly avoid: string[];
+  readonly skeleton?: string[];
+  readonly neutral: boolean;
+  readonly prefix: string;
+  readonly lang: "en";
+  readonly count?: number;
+  readonly topP?: number;
+  readonly seed?: number;
+  readonly enforce: boolean;
+}

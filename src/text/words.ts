@@ -1,0 +1,53 @@
+/** Both ends are included. */
+export interface Range {
+  readonly min: number;
+  readonly max: number;
+}
+
+export const MAX_LEVEL = 13;
+
+const LETTER_OR_DIGIT = /[\p{L}\p{N}]/u;
+const STARTS_IN_WORD = /^[\p{L}\p{N}\p{M}]/u;
+const ENDS_IN_WORD = /[\p{L}\p{N}]\p{M}*$/u;
+
+/** A word is a piece between spaces that holds a letter or digit. It keeps its punctuation. */
+export function splitWords(text: string): string[] {
+  return text.split(/\s+/).filter((piece) => LETTER_OR_DIGIT.test(piece));
+}
+
+export function countWords(text: string): number {
+  return splitWords(text).length;
+}
+
+/** Counts Unicode code points. */
+export function countChars(text: string): number {
+  return text.length - (text.match(/[\ud800-\udbff][\udc00-\udfff]/g)?.length ?? 0);
+}
+
+/** CLID's length levels: 1 is 1–9 words, 2 is 10–19, and so on. Anything longer than the last level counts as it. */
+export function levelOf(wordCount: number): number {
+  return Math.min(Math.floor(wordCount / 10) + 1, MAX_LEVEL);
+}
+
+export function levelRange(level: number): Range {
+  return { min: Math.max(1, (level - 1) * 10), max: level * 10 - 1 };
+}
+
+/** The form in which texts are compared: one case, NFC, one kind of apostrophe and single spaces. */
+export function fold(text: string): string {
+  if (/^[!-~]*$/.test(text)) return text.toLowerCase();
+  return text.toLowerCase().normalize("NFC").replaceAll("ς", "σ").replaceAll("’", "'").replace(/\s+/g, " ").trim();
+}
+
+/** The one definition of "mentioned": as whole words, in any case. "cat" is in "the cat's bowl", not in "category". */
+export function containsPhrase(text: string, phrase: string): boolean {
+  const whole = fold(text);
+  const part = fold(phrase);
+  if (part === "") return false;
+  for (let at = whole.indexOf(part); at >= 0; at = whole.indexOf(part, at + 1)) {
+    const joinedBefore = STARTS_IN_WORD.test(part) && ENDS_IN_WORD.test(whole.slice(0, at));
+    const joinedAfter = ENDS_IN_WORD.test(part) && STARTS_IN_WORD.test(whole.slice(at + part.length));
+    if (!joinedBefore && !joinedAfter) return true;
+  }
+  return false;
+}
