@@ -1,7 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import type { Dirent, Stats } from "node:fs";
 import { lstat, readdir, stat } from "node:fs/promises";
-import { basename, sep } from "node:path";
+import { basename, dirname, extname, sep } from "node:path";
+import picomatch from "picomatch";
 import { CutlineError, fileError, systemCode } from "../core/errors.js";
 import { imageFormat, isImageName, SIGNATURE_BYTES } from "../images/formats.js";
 import { type ImageSource, readImageFile, readImageStream, readStart } from "../images/source.js";
@@ -9,7 +10,20 @@ import { type ImageSource, readImageFile, readImageStream, readStart } from "../
 /** One image to caption, or the reason why there is none. `file` is the name to report it under. */
 export type Input = { file: string; source: ImageSource } | { file: string; error: CutlineError };
 
-type OnSkip = (path: string) => void;
+/** Whether a glob takes a path, and whether it could take something inside it. */
+interface Glob {
+  matches(path: string): boolean;
+  leadsTo(folder: string): boolean;
+}
+
+interface Search {
+  onSkip(path: string): void;
+  /** The folders on the way here, by device and inode. */
+  ancestors: readonly string[];
+  glob?: Glob;
+}
+
+const WILDCARD = /[*?]|\[.+\]|\{.+\}/s;
 
 /** What systems leave beside photos. Some of it is named like an image, or holds thumbnails. */
 const CLUTTER = /^(\._.*|\.DS_Store|Thumbs\.db|desktop\.ini)$/is;
@@ -22,19 +36,22 @@ const CAMERA_RAW = /\.(3fr|arw|cr2|dng|erf|iiq|nef|nrw|pef|sr2|srw)$/i;
  * Expands files, folders, globs and "-" (stdin) into images, in a stable order. A problem with one input becomes an
  * error item, and the search goes on. `onSkip` hears of everything that a folder or glob holds and that is no image.
  */
-export async function* findInputs(paths: readonly string[], onSkip: OnSkip = () => undefined): AsyncGenerator<Input> {
+export async function* findInputs(
+  paths: readonly string[],
+  onSkip: (path: string) => void = () => undefined,
+): AsyncGenerator<Input> {
+  const search = { onSkip, ancestors: [] };
   let stdin: Input | undefined;
-  for (const path of paths) {
-    if (path === "-") {
-      stdin ??= await loaded(path, readStdin());
+  for (const given of paths) {
+    if (given === "-") {
+      stdin ??= await loaded(given, "stdin", readStdin());
       yield stdin;
-    } else if (await isGlob(path)) {
-      yield* matching(path, onSkip);
-    } else if ((await stat(path).catch(() => undefined))?.isDirectory()) {
-      yield* walk(Buffer.from(path), [], onSkip);
-    } else {
-      yield { file: path, source: path };
+      continue;
     }
+    const path = await bytesOf(given);
+    if (await isFolder(path)) yield* walk(path, search);
+    else if (WILDCARD.test(given) && !given.includes("://") && !(await exists(path))) yield* expand(given, search);
+    else yield await fileInput(path);
   }
 }
 
@@ -45,71 +62,109 @@ async function readStdin(): Promise<Uint8Array> {
   return readImageStream(process.stdin, "stdin");
 }
 
-/** A path that exists is never a pattern, and neither is a URL with a query. */
-async function isGlob(path: string): Promise<boolean> {
-  if (!/[*?]|\[.+\]|\{.+\}/s.test(path) || /^[a-z]{2,}:\/\//i.test(path)) return false;
-  return (await lstat(path).catch(() => undefined)) === undefined;
+/** Node turns an argument's bytes that are not UTF-8 into U+FFFD. The folder's listing still has them. */
+async function bytesOf(path: string): Promise<Buffer> {
+  if (!path.includes("\ufffd") || (await exists(path))) return Buffer.from(path);
+  const folder = dirname(path) === "." ? Buffer.alloc(0) : await bytesOf(dirname(path));
+  const names = await readdir(orHere(folder), { encoding: "buffer" }).catch(() => []);
+  const alike = names.filter((name) => name.toString() === basename(path));
+  return alike.length === 1 ? inside(folder, alike[0]) : Buffer.from(path);
 }
 
-async function* matching(pattern: string, onSkip: OnSkip): AsyncGenerator<Input> {
-  yield { file: pattern, error: fileError("read", pattern, onSkip) };
+/** A glob is a filtered walk, so it has a walk's order, errors and names. Its leading folders that exist are literal. */
+async function* expand(pattern: string, search: Search): AsyncGenerator<Input> {
+  const parts = pattern.replaceAll(sep, "/").split("/");
+  let root = "";
+  while (parts.length > 1 && (!WILDCARD.test(parts[0]) || (await isFolder(root + parts[0])))) {
+    root += `${parts.shift()}/`;
+  }
+  const folder = Buffer.from(root);
+  let found = false;
+  if (await isFolder(orHere(folder))) {
+    for await (const input of walk(folder, { ...search, glob: compileGlob(root, parts.filter(Boolean)) })) {
+      found = true;
+      yield input;
+    }
+  }
+  if (!found) yield { file: pattern, error: new CutlineError("file_not_found", `No image matches ${pattern}`) };
+}
+
+function compileGlob(root: string, parts: readonly string[]): Glob {
+  const compile = (count: number): ((path: string) => boolean) => {
+    // picomatch would take the brackets of "copy (1)*.jpg" for a group.
+    const glob = parts.slice(0, count).join("/").normalize().replace(/[()|]/g, "\\$&");
+    const matches = picomatch(glob, { nonegate: true, posix: true, flags: "s" });
+    return (path) => matches(path.slice(root.length).replaceAll(sep, "/").normalize());
+  };
+  const unbounded = parts.indexOf("**");
+  const folders = parts.slice(0, unbounded < 0 ? -1 : unbounded + 1).map((_, i) => compile(i + 1));
+  return { matches: compile(parts.length), leadsTo: (folder) => folders.some((matches) => matches(folder)) };
 }
 
 /** Paths are bytes here, because a name that is not UTF-8 does not survive a trip through a string. */
-async function* walk(folder: Buffer, ancestors: readonly string[], onSkip: OnSkip): AsyncGenerator<Input> {
+async function* walk(folder: Buffer, search: Search): AsyncGenerator<Input> {
   let identity: string;
   let entries: Dirent<Buffer>[];
   try {
-    const { dev, ino } = await stat(folder, { bigint: true });
+    const { dev, ino } = await stat(orHere(folder), { bigint: true });
     identity = `${dev}:${ino}`;
-    // Some network and FAT file systems number every file 0.
-    if (ino !== 0n && ancestors.includes(identity)) {
+    // Some network file systems number every file 0.
+    if (ino !== 0n && search.ancestors.includes(identity)) {
       throw new CutlineError("file_unreadable", `Cannot read ${folder}: symbolic links form a loop`);
     }
-    entries = await readdir(folder, { withFileTypes: true, encoding: "buffer" });
+    entries = await readdir(orHere(folder), { withFileTypes: true, encoding: "buffer" });
   } catch (error) {
-    yield failed(folder.toString(), error);
+    yield failed(orHere(folder).toString(), error);
     return;
   }
-  const prefix = folder.toString().endsWith(sep) ? folder : Buffer.concat([folder, Buffer.from(sep)]);
+  const deeper = { ...search, ancestors: [...search.ancestors, identity] };
   for (const entry of entries.sort((a, b) => Buffer.compare(a.name, b.name))) {
-    yield* visit(Buffer.concat([prefix, entry.name]), entry, [...ancestors, identity], onSkip);
+    yield* visit(inside(folder, entry.name), entry, deeper);
   }
 }
 
-async function* visit(
-  path: Buffer,
-  entry: Dirent<Buffer> | undefined,
-  ancestors: readonly string[],
-  onSkip: OnSkip,
-): AsyncGenerator<Input> {
+async function* visit(path: Buffer, entry: Dirent<Buffer>, search: Search): AsyncGenerator<Input> {
   const file = path.toString();
-  const name = basename(file);
-  if (CLUTTER.test(name)) return onSkip(file);
+  const name = entry.name.toString();
+  if (search.glob && !search.glob.matches(file)) {
+    if (entry.isFile() || CLUTTER_FOLDERS.test(name) || !search.glob.leadsTo(file)) return;
+    if (await isFolder(path)) yield* walk(path, search);
+    return;
+  }
+  if (CLUTTER.test(name)) return search.onSkip(file);
   let kind: Dirent<Buffer> | Stats;
   try {
-    kind = entry && !entry.isSymbolicLink() ? entry : await stat(path);
+    kind = entry.isSymbolicLink() ? await stat(path) : entry;
   } catch (error) {
-    if (systemCode(error) === "ENOENT" && !isImageName(name)) return onSkip(file);
+    if (systemCode(error) === "ENOENT" && !isImageName(name)) return search.onSkip(file);
     yield failed(file, error);
     return;
   }
-  if (kind.isDirectory() && !CLUTTER_FOLDERS.test(name)) yield* walk(path, ancestors, onSkip);
-  else if (!kind.isFile() || !(await seemsImage(path, name))) onSkip(file);
-  else yield isUtf8(path) ? { file, source: file } : await loaded(file, readImageFile(path));
+  if (kind.isDirectory() && !CLUTTER_FOLDERS.test(name)) yield* walk(path, { ...search, glob: undefined });
+  else if (kind.isFile() && (await seemsImage(path, name))) yield await fileInput(path);
+  else search.onSkip(file);
 }
 
 async function seemsImage(path: Buffer, name: string): Promise<boolean> {
   if (isImageName(name)) return true;
   if (CAMERA_RAW.test(name)) return false;
-  const start = await readStart(path, SIGNATURE_BYTES).catch(() => undefined);
-  return start !== undefined && imageFormat(start) !== undefined;
+  try {
+    return imageFormat(await readStart(path, SIGNATURE_BYTES)) !== undefined;
+  } catch {
+    // With neither content nor extension to judge by, an error is better than a silent gap.
+    return extname(name) === "";
+  }
 }
 
-/** An image that no string path reaches. As a File it keeps its name for errors. */
-async function loaded(file: string, bytes: Promise<Uint8Array>): Promise<Input> {
+async function fileInput(path: Buffer): Promise<Input> {
+  const file = path.toString();
+  return isUtf8(path) ? { file, source: file } : loaded(file, file, readImageFile(path));
+}
+
+/** An image that no string path reaches. As a File it keeps a name for errors. */
+async function loaded(file: string, name: string, bytes: Promise<Uint8Array>): Promise<Input> {
   try {
-    return { file, source: new File([await bytes], file === "-" ? "stdin" : file) };
+    return { file, source: new File([await bytes], name) };
   } catch (error) {
     return failed(file, error);
   }
@@ -117,4 +172,22 @@ async function loaded(file: string, bytes: Promise<Uint8Array>): Promise<Input> 
 
 function failed(file: string, error: unknown): Input {
   return { file, error: fileError("read", file, error) };
+}
+
+/** An empty folder is the working one, whose files are reported without a leading "./". */
+function inside(folder: Buffer, name: Buffer): Buffer {
+  const joined = folder.length === 0 || ["/", sep].includes(folder.toString().slice(-1));
+  return Buffer.concat([folder, Buffer.from(joined ? "" : sep), name]);
+}
+
+function orHere(folder: Buffer): Buffer {
+  return folder.length === 0 ? Buffer.from(".") : folder;
+}
+
+async function isFolder(path: string | Buffer): Promise<boolean> {
+  return (await stat(path).catch(() => undefined))?.isDirectory() ?? false;
+}
+
+async function exists(path: string | Buffer): Promise<boolean> {
+  return (await lstat(path).catch(() => undefined)) !== undefined;
 }
