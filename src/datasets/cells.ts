@@ -1,0 +1,99 @@
+import { CutlineError } from "../core/errors.js";
+import type { Controls } from "../decode/controls.js";
+
+/** Controls as a person gave them, not yet checked by `parseControls`. */
+export type RawControls = Partial<Record<keyof Controls, unknown>>;
+
+/** Text that it does not recognise is handed on as it is, for the controls' schema to refuse in its own words. */
+type Convert = (text: string, control: string) => unknown;
+
+const TRUE = /^(true|yes|y|on|1([.,]0+)?|wahr|vrai|verdadero|vero|ja|oui|s[ií])$/i;
+const FALSE = /^(false|no|n|off|0([.,]0+)?|falsch|faux|falso|nein|non)$/i;
+/** 10/19/2025, 2025-10-19, 5/10, Oct-19, 19. Okt, or a serial day number from 1982 to 2064. */
+const DATE =
+  /^(\d+([-/.])\d+\2\d+.*|\d+\/\d+|\p{L}{3,9}\.?[-. ]+\d+|\d+[-. ]+(?!words?$)\p{L}{3,9}\.?([-. ]+\d+)?|[345]\d{4})$/u;
+
+const CONVERT: Record<keyof Controls, Convert> = {
+  words: wordCount,
+  level: whole,
+  maxChars: whole,
+  paragraph: truth,
+  mention: list(/[|\n]/),
+  avoid: list(/[|\n]/),
+  skeleton: list(/[|,\s]/),
+  neutral: truth,
+  prefix: (text) => text,
+  lang: (text) => text.toLowerCase(),
+  count: whole,
+  topP: fraction,
+  seed: whole,
+  enforce: truth,
+};
+
+/** The value that a cell or a JSON field gives a control, or `undefined` where it is empty. */
+export function controlValue(control: keyof Controls, value: unknown): unknown {
+  if (Array.isArray(value)) return value.length > 0 ? value.map(numberAsText) : undefined;
+  const text = numberAsText(value);
+  if (typeof text !== "string") return value ?? undefined;
+  // ="10-19" is how exports stop Excel from making a date.
+  const plain = text.trim().replace(/^="(.*)"$/, "$1");
+  return plain ? CONVERT[control](plain, control) : undefined;
+}
+
+function numberAsText(value: unknown): unknown {
+  return typeof value === "number" || typeof value === "bigint" ? String(value) : value;
+}
+
+function refusal(control: string, text: string, cause: string): CutlineError {
+  return new CutlineError("invalid_controls", `${control} is ${JSON.stringify(text)}, which ${cause}`);
+}
+
+function truth(text: string): unknown {
+  if (TRUE.test(text)) return true;
+  return FALSE.test(text) ? false : text;
+}
+
+function decimal(text: string): number | string {
+  // NFKC makes full-width digits and no-break spaces plain. A space before three digits can only group thousands.
+  const plain = text.normalize("NFKC").replace(/(?<=\d) (?=\d{3}\b)/g, "");
+  return /^[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?$/i.test(plain) ? Number(plain.replace(",", ".")) : text;
+}
+
+function whole(text: string, control: string): unknown {
+  if (/^[1-9]\d{0,2}[.,]\d{3}$/.test(text)) {
+    throw refusal(control, text, "may be thousands or a decimal. Write digits only.");
+  }
+  return decimal(text.replace(/^'/, ""));
+}
+
+function fraction(text: string): unknown {
+  const percent = decimal(text.replace(/\s*%$/, ""));
+  return text.endsWith("%") && typeof percent === "number" ? percent / 100 : decimal(text);
+}
+
+function wordCount(text: string, control: string): unknown {
+  const range = /^'?(\d+)\s*(?:[\p{Pd}\u2212]|to)\s*(\d+)$/iu.exec(text.normalize("NFKC"));
+  if (range) return `${Number(range[1])}-${Number(range[2])}`;
+  if (DATE.test(text)) {
+    throw refusal(control, text, 'looks like a range that a spreadsheet turned into a date. Write it as "10 to 19".');
+  }
+  return whole(text, control);
+}
+
+function list(separator: RegExp): Convert {
+  return (text, control) => {
+    const items = /^\[\s*(["'“‘]|\]$)/.test(text) ? jsonList(text, control) : text.split(separator);
+    const filled = items.map((item) => (typeof item === "string" ? item.trim() : item)).filter((item) => item !== "");
+    return filled.length > 0 ? filled : undefined;
+  };
+}
+
+function jsonList(text: string, control: string): unknown[] {
+  // pandas saves a list the way Python prints it.
+  if (/^\[\s*('[^'\\]*'\s*,\s*)*'[^'\\]*'\s*\]$/.test(text)) return [...text.matchAll(/'([^']*)'/g)].map((m) => m[1]);
+  try {
+    return JSON.parse(text).map(numberAsText);
+  } catch {
+    throw refusal(control, text, 'is not a valid list. Write ["one", "two"] or one|two.');
+  }
+}

@@ -1,0 +1,80 @@
+import { CutlineError } from "../core/errors.js";
+import { CONTROL_NAMES, type Controls } from "../decode/controls.js";
+import { nameKey } from "./row.js";
+
+/** What a manifest's column can supply. */
+export type Role = "file" | keyof Controls;
+
+/** The columns that the user chose for a role. An empty list takes the role away from the column of its name. */
+export type ColumnMap = ReadonlyMap<Role, readonly string[]>;
+
+const ROLES: readonly Role[] = ["file", ...CONTROL_NAMES];
+const FILE_ALIASES = new Set(
+  [
+    "file_name",
+    "file_path",
+    "path",
+    "image",
+    "image_path",
+    "image_file",
+    "image_name",
+    "img",
+    "img_path",
+    "photo",
+    "picture",
+  ].map(nameKey),
+);
+
+/** Whether the role's values add up, from several columns and from the command line. */
+export function addsUp(role: Role): role is "mention" | "avoid" {
+  return role === "mention" || role === "avoid";
+}
+
+/** Reads `--column` values, such as `mention=Product name`. */
+export function parseColumnMap(pairs: readonly string[]): ColumnMap {
+  const map = new Map<Role, string[]>();
+  for (const pair of pairs) {
+    const [, target = "", column = ""] = /^([^=]*)=(.*)$/s.exec(pair) ?? [];
+    const role = ROLES.find((name) => nameKey(name) === nameKey(target));
+    if (!role) {
+      const expected = `NAME=COLUMN, where NAME is one of ${ROLES.join(", ")}`;
+      throw new CutlineError("invalid_argument", `Expected ${expected} for --column, got ${JSON.stringify(pair)}`);
+    }
+    if (map.has(role) && !addsUp(role)) {
+      throw new CutlineError("invalid_argument", `Expected one --column for ${role}, got two`);
+    }
+    if (role === "file" && !column.trim()) {
+      throw new CutlineError("invalid_argument", "Expected a column's name after --column file=");
+    }
+    map.set(role, [...(map.get(role) ?? []), column.trim()].filter(Boolean));
+  }
+  return map;
+}
+
+/** Which of `names` supply the role: the chosen ones, or else those that are called after it. */
+export function columnsFor(role: Role, names: readonly string[], chosen: ColumnMap): string[] {
+  const called = (wanted: string): string[] => names.filter((name) => nameKey(name) === nameKey(wanted));
+  const mapped = chosen
+    .get(role)
+    ?.flatMap((wanted) => (names.includes(wanted) ? names.filter((name) => name === wanted) : called(wanted)));
+  const own = called(role);
+  // A mapped list adds to the column of its own name: dropping a required word in silence would break a guarantee.
+  if (mapped) return addsUp(role) && chosen.get(role)?.length ? [...new Set([...own, ...mapped])] : mapped;
+  return role === "file" && own.length === 0 ? names.filter((name) => FILE_ALIASES.has(nameKey(name))) : own;
+}
+
+/** The columns of each role that has any. Throws where two compete, or a list's column appears twice. */
+export function assignColumns(names: readonly string[], chosen: ColumnMap): Map<Role, string[]> {
+  const roles = new Map<Role, string[]>();
+  for (const role of ROLES) {
+    const columns = columnsFor(role, names, chosen);
+    const twice = columns.find((column) => names.indexOf(column) !== names.lastIndexOf(column));
+    if (twice) throw new CutlineError("invalid_data", `two columns are called "${twice}". Rename one.`);
+    if (columns.length > 1 && !addsUp(role)) {
+      const advice = `Choose with --column ${role}="${columns[0]}".`;
+      throw new CutlineError("invalid_data", `both "${columns[0]}" and "${columns[1]}" could be ${role}. ${advice}`);
+    }
+    if (columns.length > 0) roles.set(role, columns);
+  }
+  return roles;
+}

@@ -1,0 +1,18 @@
+import { jsonBlockRows, jsonLineRows } from "./json-rows.js";
+import { readLines } from "./lines.js";
+import { peek } from "./peek.js";
+import type { Row } from "./row.js";
+import { type HeaderRule, tableRows } from "./table.js";
+
+/** Streams the rows of a table, JSON lines or a JSON array. A fault that is not confined to one row is thrown. */
+export async function* readRows(path: string, header: HeaderRule): AsyncGenerator<Row> {
+  const { head, all, close } = await peek(readLines(path), (seen) => Boolean(seen.at(-1)?.trim()));
+  try {
+    const first = head.at(-1)?.trim() ?? "";
+    if (/^(\{$|\[\s*([{\]]|$))/.test(first)) yield* jsonBlockRows(path, all);
+    else if (/^\{\s*["'}]/.test(first) || /\.(json|jsonl|ndjson)(\.gz)?$/i.test(path)) yield* jsonLineRows(path, all);
+    else yield* tableRows(path, all, header);
+  } finally {
+    await close();
+  }
+}
