@@ -1,0 +1,57 @@
+import { CutlineError } from "../core/errors.js";
+import { decodePixels } from "../images/pixels.js";
+import { type ImageSource, readImage } from "../images/source.js";
+import type { Captioner } from "../models/captioner.js";
+import type { Job } from "./job.js";
+
+export type Model = Pick<Captioner, "caption" | "close">;
+type Caption = Awaited<ReturnType<Model["caption"]>>;
+
+export type Outcome = Pick<Job, "file" | "fields"> & ({ caption: Caption } | { error: CutlineError });
+
+/** Any size proves that an image decodes, and a small one is quick. */
+const PROBE_PIXELS = 32;
+
+/**
+ * One outcome for each job, in order. A job's own failure is an outcome; a failure to load the model is thrown.
+ * The model loads at the first readable image, so that a mistyped path never starts a download.
+ */
+export async function* runJobs(
+  jobs: AsyncIterable<Job> | Iterable<Job>,
+  load: () => Promise<Model>,
+  signal?: AbortSignal,
+): AsyncGenerator<Outcome> {
+  let model: Model | undefined;
+  try {
+    for await (const job of jobs) {
+      signal?.throwIfAborted();
+      if ("error" in job) {
+        yield failure(job, job.error);
+        continue;
+      }
+      const unreadable = model ? undefined : await probe(job.source).catch((error) => failure(job, error));
+      if (unreadable) {
+        yield unreadable;
+        continue;
+      }
+      model ??= await load();
+      yield await model.caption(job.source, { ...job.controls, signal }).then(
+        (caption) => ({ file: job.file, fields: job.fields, caption }),
+        (error) => failure(job, error),
+      );
+    }
+  } finally {
+    await model?.close();
+  }
+}
+
+async function probe(source: ImageSource): Promise<undefined> {
+  const { bytes, name } = await readImage(source);
+  await decodePixels(bytes, PROBE_PIXELS, name);
+}
+
+/** Anything but a CutlineError is an abort or a bug, and ends the run. */
+function failure({ file, fields, place }: Job, error: unknown): Outcome {
+  if (!(error instanceof CutlineError)) throw error;
+  return { file, fields, error: place ? new CutlineError(error.code, `${place}: ${error.message}`) : error };
+}

@@ -1,0 +1,68 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { RawControls } from "../datasets/cells.js";
+import { addControlFlags, repeated } from "./control-flags.js";
+
+export interface CaptionFlags extends RawControls {
+  manifest?: string;
+  column?: string[];
+  json?: boolean;
+  out?: string;
+  overwrite?: boolean;
+  model?: string;
+  precision?: "int8" | "float32";
+  threads?: number;
+  cacheDir?: string;
+  weights?: string;
+  offline?: boolean;
+}
+
+const EXAMPLES = `
+Examples:
+  cutline caption dog.jpg --words 12 --mention frisbee
+  cutline caption mug.png --mention "Acme X-200" --avoid cup --max-chars 125
+  cutline caption photos/ "scans/**/*.tif" --neutral --out captions.jsonl
+  cat dog.jpg | cutline caption - --json
+  cutline caption --manifest shop.csv --column mention="Product name" --json
+
+Results go to stdout and progress to stderr.
+Exit 0: all done. Exit 1: some inputs failed. Exit 2: wrong usage.`;
+
+function positive(value: string): number {
+  if (!/^[1-9]\d*$/.test(value)) throw new InvalidArgumentError("Expected a whole number above 0.");
+  return Number(value);
+}
+
+/** An unset shell variable gives an empty value, which must not pass for "use the default". */
+function filled(value: string): string {
+  if (!value) throw new InvalidArgumentError("Expected a value.");
+  return value;
+}
+
+export function addCaptionCommand(program: Command): void {
+  const command = program
+    .command("caption")
+    .description("write a caption for each image")
+    .argument("[paths...]", 'image files, folders, globs, or "-" for stdin');
+  addControlFlags(command);
+  command
+    .optionsGroup("Input and output:")
+    .option("--manifest <file>", "read images and their controls from CSV, TSV or JSON lines", filled)
+    .option("--column <name=column>", "take a control or the file from this manifest column (repeatable)", repeated)
+    .option("--json", "print one line of JSON for each input")
+    .option("--out <file>", "write those lines to a .jsonl file instead", filled)
+    .option("--overwrite", "let --out replace a file")
+    .optionsGroup("Model:")
+    .option("--model <name>", "the model to use", filled)
+    .addOption(
+      new Option("--precision <type>", "int8 is faster; float32 is the reference").choices(["int8", "float32"]),
+    )
+    .option("--threads <n>", "how many CPU threads to use", positive)
+    .option("--cache-dir <dir>", "where downloaded and prepared models are kept", filled)
+    .option("--weights <dir>", "read the model's files from this folder instead of downloading", filled)
+    .option("--offline", "never use the network")
+    .addHelpText("after", EXAMPLES)
+    .action(async (paths: string[], flags: CaptionFlags) => {
+      const { runCaption } = await import("./caption-run.js");
+      process.exitCode = await runCaption(paths, flags);
+    });
+}

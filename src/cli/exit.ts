@@ -1,0 +1,25 @@
+import type { CutlineError, ErrorCode } from "../core/errors.js";
+
+export const EXIT = { done: 0, failed: 1, usage: 2, interrupted: 130 } as const;
+
+/** The command was right, and may work if it is run again. */
+const NOT_USAGE: readonly ErrorCode[] = ["download_failed", "checksum_mismatch"];
+
+/** The exit code for an error that ended a command. */
+export function exitCodeOf(error: CutlineError): number {
+  const diskFull = (error.cause as NodeJS.ErrnoException | undefined)?.code === "ENOSPC";
+  return diskFull || NOT_USAGE.includes(error.code) ? EXIT.failed : EXIT.usage;
+}
+
+const GRACE_MS = 2000;
+
+/** Aborts at Ctrl-C, so that files and locks are closed. Work that ignores it, or a second Ctrl-C, ends the process. */
+export function interruptSignal(): AbortSignal {
+  const controller = new AbortController();
+  process.on("SIGINT", () => {
+    if (controller.signal.aborted) process.exit(EXIT.interrupted);
+    controller.abort();
+    setTimeout(() => process.exit(EXIT.interrupted), GRACE_MS).unref();
+  });
+  return controller.signal;
+}

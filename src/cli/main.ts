@@ -1,0 +1,41 @@
+#!/usr/bin/env node
+import { createRequire } from "node:module";
+import { Command, CommanderError } from "commander";
+import { CutlineError } from "../core/errors.js";
+import { addCaptionCommand } from "./caption.js";
+import { EXIT, exitCodeOf } from "./exit.js";
+import { printable } from "./printable.js";
+
+const { version, description } = createRequire(import.meta.url)("../../package.json");
+
+const EXAMPLES = `
+Examples:
+  cutline caption dog.jpg
+  cutline caption dog.jpg --words 12 --mention frisbee
+  cutline caption photos/ --max-chars 125 --neutral --out alt.jsonl
+
+Run "cutline caption --help" for every control.`;
+
+// A closed pipe is reported to the write that met it. Without a listener, Node would also throw it.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined);
+
+const program = new Command("cutline")
+  .description(description)
+  .version(version)
+  .addHelpText("after", EXAMPLES)
+  .showHelpAfterError("Add --help for usage.")
+  .exitOverride();
+addCaptionCommand(program);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.usage;
+  } else if (error instanceof CutlineError) {
+    process.stderr.write(`error: ${printable(error.message)}\n`);
+    process.exitCode = exitCodeOf(error);
+  } else {
+    throw error;
+  }
+}
