@@ -17,6 +17,11 @@ function fingerprint(): string {
   return hash.digest("hex");
 }
 
+/** The declarations name Node's globals, and a consumer's compiler loads no package of types unless it is asked to. */
+function referenceNodeTypes(path: string): void {
+  writeFileSync(path, `/// <reference types="node" />\n${readFileSync(path, "utf8")}`);
+}
+
 /** Replaces dist/ a whole file at a time, so that a test run which is using it never finds a file missing or cut. */
 function publish(): void {
   const built = new Set(globSync("**", { cwd: STAGING }));
@@ -41,6 +46,7 @@ function build(): void {
     process.exitCode = 1;
     return;
   }
+  referenceNodeTypes(join(STAGING, "index.d.ts"));
   publish();
   rmSync(STAGING, { recursive: true });
   writeFileSync(FINGERPRINT, sources);
