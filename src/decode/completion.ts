@@ -5,7 +5,7 @@ import { type Author, type Draft, MIN_SENTENCE_WORDS, type Rules, type Tally } f
 export const CHARS_PER_WORD = 3;
 
 /** How many drafts to try before giving a completion up. A whole request gets far more than a step of the search. */
-export const EFFORT = { request: 20_000, step: 600 } as const;
+export const EFFORT = { request: 4000, step: 600 } as const;
 
 /** Text to add, and the draft that it leads to. */
 export interface Addition {
@@ -47,9 +47,14 @@ export class Completer {
   readonly #sizes: readonly Size[][];
   /** How many chunks mention j shares when it follows mention i, as [i][j]. */
   readonly #overlaps: readonly number[][];
+  /** Whether each mention needs a word after it. */
+  readonly #dangles: readonly boolean[];
 
   constructor(rules: Rules) {
     this.#rules = rules;
+    this.#dangles = rules.mentions.map((mention) =>
+      rules.language.dangles(/(?:^| )(\p{Ll}+)$/u.exec(mention)?.[1] ?? ""),
+    );
     this.#chunks = rules.mentions.map((mention) => mention.split(" "));
     this.#sizes = this.#chunks.map((chunks) => chunks.map((_, shared) => sizeOf(chunks.slice(shared))));
     this.#overlaps = rules.mentions.map((first, i) =>
@@ -69,7 +74,8 @@ export class Completer {
       chars += this.#sizes[j][shared].chars;
     }
     const unfinished = tally.dangling || /[,;:]$/.test(draft.text);
-    let least = Math.max(minWords - tally.words, Number(unfinished));
+    const trailsOff = tally.missing.length > 0 && tally.missing.every((i) => this.#dangles[i]);
+    let least = Math.max(minWords - tally.words, Number(unfinished), trailsOff ? words + 1 : 0);
     let stops = 0;
     if (paragraph && !this.#rules.canEnd(draft)) {
       const goesOn = tally.sentenceWords > 0 || words > 0 || least > 0;

@@ -12,6 +12,11 @@ const EMPTY_LEMMAS = new Set(
   "be is am are was were been being have has had having do its his her their my our your there here that".split(" "),
 );
 
+const CAPTION_VERBS = "(sitting|standing|holding|riding|playing|walking|wearing|eating|flying|looking|laying|lying)";
+const ING_NOUNS =
+  "(building|ceiling|clothing|painting|railing|frosting|icing|topping|dressing|awning|evening|morning|lighting|siding|" +
+  "bedding|wedding|pudding|setting|crossing|string|spring|swing|something|anything|nothing|everything|during)";
+
 let tagger: typeof nlp | undefined;
 
 /** The lower-case lemmas of a caption's nouns and content verbs, in order. */
@@ -19,7 +24,15 @@ export function skeletonOf(text: string): string[] {
   // The tagger takes a third of a second to load, which a command that fails early should not pay.
   tagger ??= createRequire(import.meta.url)("compromise/two") as typeof nlp;
   // In lower case, since the tagger takes a capital for a name and leaves names uninflected.
-  const terms: Term[] = tagger(text.toLowerCase()).compute("root").docs.flat();
+  const document = tagger(text.toLowerCase());
+  // A caption often has no finite verb, and then the tagger reads "a man holding a kite" as a run of nouns.
+  document
+    .match("#Noun [/.{3}ing$/] (#Determiner|#Preposition|#Possessive|next|#Value)", 0)
+    .not(ING_NOUNS)
+    .tag("Gerund");
+  document.match("[/.{3}ing$/] (#Determiner|#Possessive)", 0).not(ING_NOUNS).tag("Gerund");
+  document.match(`!#Determiner [${CAPTION_VERBS}]`, 0).tag("Gerund");
+  const terms: Term[] = document.compute("root").docs.flat();
   return terms
     .filter(isContent)
     .map((term) => (term.root ?? term.normal).replace(/'s?$/, ""))

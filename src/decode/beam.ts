@@ -1,0 +1,145 @@
+import { allocate, type Contender } from "./banks.js";
+import type { Guide, Move } from "./guide.js";
+import type { Ranking } from "./ranking.js";
+import type { Step } from "./scorer.js";
+
+/** Keeps scores finite when a rule calls for a token that the model thinks impossible. */
+const LEAST_LOG_PROBABILITY = -50;
+/** A live hypothesis could still win if this many more tokens at no cost would put it ahead. */
+const FREE_TOKENS = 3;
+
+export interface Decoded {
+  readonly text: string;
+  /** The geometric mean of the probabilities that the model gave the generated tokens. */
+  readonly confidence: number;
+  /** A rule overrode the model's first choice somewhere in this caption. */
+  readonly forced: boolean;
+}
+
+export interface BeamSettings {
+  readonly width: number;
+  readonly lengthPenalty: number;
+  /**
+   * Makes the search a sampler. The drawn token costs nothing and others cost what they always do, so the result is
+   * the plain sample if the rules allow it, and otherwise the likeliest departure from it.
+   */
+  readonly draw?: (ranking: Ranking) => number;
+}
+
+interface Path {
+  readonly score: number;
+  readonly logProbability: number;
+  readonly regret: number;
+  readonly spelling?: boolean;
+  readonly tokens: number;
+  readonly forced: boolean;
+}
+
+interface Hypothesis<State> extends Path, Contender {
+  readonly move: Move<State>;
+  /** The row that it grew from. */
+  readonly parent: number;
+}
+
+/** One beam search, advanced from outside so that several can share a model's batches. */
+export class Beam<State> {
+  readonly #guide: Guide<State>;
+  readonly #settings: BeamSettings;
+  #live: (Path & { readonly state: State })[];
+  /** Until a caption is finished, one live hypothesis is known to have a way to finish. So the search cannot fail. */
+  #anchor: { readonly index: number; readonly proven: State };
+  #best?: Hypothesis<State>;
+
+  constructor(guide: Guide<State>, settings: BeamSettings) {
+    this.#guide = guide;
+    this.#settings = settings;
+    this.#live = [{ state: guide.start, score: 0, logProbability: 0, regret: 0, tokens: 0, forced: false }];
+    this.#anchor = { index: 0, proven: guide.start };
+  }
+
+  /** Takes a ranking for each of the last steps, and gives the next steps. None means that `result` is ready. */
+  advance(rankings: readonly Ranking[]): Step[] {
+    const grown = this.#live.flatMap((_, parent) => this.#expand(parent, rankings[parent]));
+    for (const hypothesis of grown) this.#keepIfBest(hypothesis);
+    const contenders = distinct(grown.filter((it) => it.move.kind !== "end" && this.#canWin(it)));
+    const kept = allocate(contenders, this.#settings.width);
+    if (!this.#best) this.#secure(kept, contenders, rankings);
+    this.#live = kept.map((hypothesis) => ({ ...hypothesis, state: hypothesis.move.state }));
+    return kept.map(({ parent, move }) => ({ parent, token: move.token, text: move.text }));
+  }
+
+  result(): Decoded {
+    if (!this.#best) throw new Error("The search has not finished");
+    const { move, logProbability, tokens, forced } = this.#best;
+    return { text: move.text, confidence: Math.min(1, Math.exp(logProbability / tokens)), forced };
+  }
+
+  #expand(parent: number, ranking: Ranking): Hypothesis<State>[] {
+    const drawn = this.#settings.draw?.(ranking);
+    const moves = this.#guide.moves(this.#live[parent].state, ranking, this.#settings.width, drawn);
+    const wanted = drawn ?? ranking.best;
+    const ruledOut = !moves.some((move) => move.token === wanted && move.kind !== "unsure");
+    return moves.map((move) => {
+      const forced = move.token !== wanted && (ruledOut || move.imposed === true);
+      return this.#grow(parent, move, ranking, forced, move.token === drawn);
+    });
+  }
+
+  #grow(parent: number, move: Move<State>, { row, best }: Ranking, forced: boolean, free: boolean): Hypothesis<State> {
+    const from = this.#live[parent];
+    const logProbability = row[move.token] > LEAST_LOG_PROBABILITY ? row[move.token] : LEAST_LOG_PROBABILITY;
+    const penalty = Math.min(move.penalty ?? 0, -LEAST_LOG_PROBABILITY);
+    const score = free ? from.score : from.score + logProbability - penalty;
+    const loss = Math.max(0, from.score - score + (row[best] || 0));
+    return {
+      move,
+      parent,
+      score,
+      rank: score - (move.debt ?? 0),
+      regret: from.regret + (from.spelling ? 0 : loss),
+      spelling: move.kind === "spelling",
+      logProbability: from.logProbability + logProbability,
+      tokens: from.tokens + 1,
+      forced: from.forced || forced,
+    };
+  }
+
+  #merit(score: number, tokens: number): number {
+    return score / tokens ** this.#settings.lengthPenalty;
+  }
+
+  #canWin({ score, tokens }: Path, spare: number = FREE_TOKENS): boolean {
+    return !this.#best || this.#merit(score, tokens + spare) > this.#merit(this.#best.score, this.#best.tokens);
+  }
+
+  #keepIfBest(hypothesis: Hypothesis<State>): void {
+    if (hypothesis.move.kind === "end" && this.#canWin(hypothesis, 0)) this.#best = hypothesis;
+  }
+
+  /** Moves the anchor on, adding a hypothesis to `kept` if none there can be proven. */
+  #secure(kept: Hypothesis<State>[], contenders: readonly Hypothesis<State>[], rankings: readonly Ranking[]): void {
+    for (const hypothesis of new Set([...kept, ...contenders])) {
+      const proven = this.#guide.prove(hypothesis.move.state);
+      if (proven === undefined) continue;
+      if (!kept.includes(hypothesis)) kept.push(hypothesis);
+      this.#anchor = { index: kept.indexOf(hypothesis), proven };
+      return;
+    }
+    const { index, proven } = this.#anchor;
+    const move = this.#guide.lastResort(proven);
+    const hypothesis = this.#grow(index, move, rankings[index], true, false);
+    if (move.kind === "end") this.#best = hypothesis;
+    else this.#anchor = { index: kept.push(hypothesis) - 1, proven: move.state };
+  }
+}
+
+/** Best first, and one of each text. On a tie, the model's own way to a text beats the imposed one. */
+function distinct<State>(hypotheses: Hypothesis<State>[]): Hypothesis<State>[] {
+  const seen = new Set<string>();
+  return hypotheses
+    .sort((a, b) => b.rank - a.rank || Number(a.forced) - Number(b.forced))
+    .filter(({ move }) => {
+      const key = `${move.token} ${move.text}`;
+      return move.kind === "spelling" || (!seen.has(key) && seen.add(key));
+    });
+}

@@ -1,0 +1,147 @@
+import { isUtf8 } from "node:buffer";
+import { CutlineError } from "../core/errors.js";
+import type { Tokenizer } from "../text/tokenizer.js";
+import { type Addition, Completer, EFFORT } from "./completion.js";
+import type { Guide, Move } from "./guide.js";
+import type { Ranking } from "./ranking.js";
+import type { Request } from "./request.js";
+import { type Draft, Rules } from "./rules.js";
+import type { Step } from "./scorer.js";
+import { stepsOf } from "./steps.js";
+
+/** All in nats. A token this far behind the best allowed one is not worth a look. */
+const HOPELESS = 6;
+/** A token may lengthen a word only if it is this close to the model's best. Otherwise it is glue to dodge a limit. */
+const GLUE_MARGIN = 3;
+/** For leaving a word that the model meant to go on with, and for the last resort's filler. */
+const FRAGMENT_PENALTY = 10;
+/** A full stop or an end that is less likely than this is offered only when nothing else is. */
+const UNLIKELY_ENDING = -9;
+/** How much more the surprise of an ending counts than that of a word: a broken ending spoils the whole caption. */
+const ENDING_WEIGHT = 1.5;
+/** Captions spend about this many characters a word. Each one missing from that pace will cost about a nat. */
+const USUAL_CHARS_PER_WORD = 4.4;
+
+const GLUES = /^(?:[\p{L}\p{N}\p{M}]|[-/&])/u;
+const UTF8 = new TextDecoder("utf-8", { ignoreBOM: true });
+
+interface State {
+  /** It already holds the text of the queued tokens. */
+  readonly draft: Draft;
+  /** The rest of a mention or filler that is being spelled. */
+  readonly queue: readonly Omit<Step, "parent">[];
+  readonly completion?: readonly Addition[];
+}
+
+/** Offers only the tokens that keep a request's rules within reach. */
+export class EnforcedGuide implements Guide<State> {
+  readonly start: State;
+  readonly #tokenizer: Tokenizer;
+  readonly #rules: Rules;
+  readonly #completer: Completer;
+  readonly #fullStop: number;
+  readonly #encoded = new Map<string, number[]>();
+
+  constructor(tokenizer: Tokenizer, request: Request) {
+    this.#tokenizer = tokenizer;
+    this.#rules = new Rules(request);
+    this.#completer = new Completer(this.#rules);
+    this.#fullStop = tokenizer.encode(".")[0];
+    const draft = this.#rules.begin();
+    const completion = draft && this.#completer.complete(draft, EFFORT.request);
+    if (!completion) throw new CutlineError("conflicting_controls", "The controls leave no way to write a caption");
+    this.start = { draft, queue: [], completion };
+  }
+
+  moves(state: State, ranking: Ranking, width: number, drawn?: number): Move<State>[] {
+    if (state.queue.length > 0) return [this.#dequeue(state)];
+    const { draft } = state;
+    const { row, best } = ranking;
+    const moves = new Map<number, Move<State> | undefined>();
+    const offer = (token: number): Move<State> | undefined => {
+      if (!moves.has(token)) moves.set(token, this.#take(draft, token, ranking));
+      return moves.get(token);
+    };
+    if (drawn !== undefined) offer(drawn);
+    let floor = -Infinity;
+    let found = 0;
+    const finished = draft.tally?.over && !draft.tally.quoted;
+    for (const token of finished ? [] : ranking) {
+      if (found >= width || row[token] < floor) break;
+      const move = offer(token);
+      if (!move || move.kind === "unsure") continue;
+      floor = Math.max(floor, row[token] - HOPELESS);
+      found++;
+    }
+    for (const token of [this.#fullStop, this.#tokenizer.end]) {
+      if (found === 0 || row[token] > UNLIKELY_ENDING) offer(token);
+    }
+    const mentions = [...this.#completer.mentions(draft)].map((addition) => this.#spell(draft, addition));
+    const midWord = draft.written !== "" && GLUES.test(this.#textOf(best));
+    return [...moves.values(), ...mentions]
+      .filter((move) => move !== undefined)
+      .map((move) =>
+        midWord && row[move.token] < row[best] - GLUE_MARGIN
+          ? { ...move, penalty: (move.penalty ?? 0) + FRAGMENT_PENALTY }
+          : move,
+      );
+  }
+
+  prove(state: State): State | undefined {
+    const completion = state.completion ?? this.#completer.complete(state.draft, EFFORT.step);
+    return completion && { ...state, completion };
+  }
+
+  lastResort(proven: State): Move<State> {
+    if (proven.queue.length > 0) return this.#dequeue(proven);
+    const [next, ...rest] = proven.completion ?? [];
+    if (!next)
+      return { token: this.#tokenizer.end, state: proven, text: proven.draft.text, kind: "end", imposed: true };
+    return { ...this.#spell(proven.draft, next, rest), penalty: FRAGMENT_PENALTY };
+  }
+
+  #take(from: Draft, token: number, { row, best }: Ranking): Move<State> | undefined {
+    const surprise = -ENDING_WEIGHT * row[token];
+    if (token === this.#tokenizer.end) {
+      if (!this.#rules.canEnd(from)) return undefined;
+      const penalty = from.tally?.sentenceWords === 0 ? 0 : surprise;
+      return { token, state: { draft: from, queue: [] }, text: from.text, kind: "end", penalty };
+    }
+    const piece = this.#textOf(token);
+    if (piece === "") return undefined;
+    if (from.text !== "" && GLUES.test(piece) && row[token] < row[best] - GLUE_MARGIN) return undefined;
+    const draft = this.#rules.append(from, piece, "model");
+    if (!draft || draft.text === from.text || !this.#completer.hasRoom(draft)) return undefined;
+    const move = this.#move({ draft, queue: [] }, { token, text: draft.text });
+    return move.kind === "stop" ? { ...move, penalty: surprise } : move;
+  }
+
+  #spell(from: Draft, { text, draft }: Addition, completion?: readonly Addition[]): Move<State> {
+    const tokens = this.#encoded.get(text) ?? this.#tokenizer.encode(text);
+    this.#encoded.set(text, tokens);
+    return this.#dequeue({ draft, queue: stepsOf(this.#tokenizer, from.text, tokens), completion });
+  }
+
+  #dequeue(state: State): Move<State> {
+    const [step, ...queue] = state.queue;
+    return { ...this.#move({ ...state, queue }, step), imposed: true };
+  }
+
+  #move(state: State, step: Omit<Step, "parent">): Move<State> {
+    const { draft, queue } = state;
+    const tally = draft.tally ?? draft.before;
+    const { mentions, minWords, maxChars } = this.#rules;
+    let kind: Move<State>["kind"] = "word";
+    if (queue.length > 0) kind = "spelling";
+    else if (!draft.tally) kind = "unsure";
+    else if (tally.sentenceWords === 0 && this.#rules.canEnd(draft)) kind = "stop";
+    const debt = Math.max(0, (minWords - tally.words) * USUAL_CHARS_PER_WORD - (maxChars - draft.chars));
+    return { ...step, state, kind, bank: mentions.length - tally.missing.length, debt };
+  }
+
+  /** Empty for a special token or part of a character. Such characters reach a caption only in the user's own text. */
+  #textOf(token: number): string {
+    const bytes = this.#tokenizer.pieces[token];
+    return bytes && isUtf8(bytes) ? UTF8.decode(bytes) : "";
+  }
+}

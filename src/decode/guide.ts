@@ -1,0 +1,34 @@
+import type { Ranking } from "./ranking.js";
+
+/** One token that a hypothesis may take. */
+export interface Move<State> {
+  readonly token: number;
+  readonly state: State;
+  /** The caption so far, this token included. */
+  readonly text: string;
+  /**
+   * Hypotheses compete only with their own kind:
+   * `word` is the usual one, `end` finishes the caption, `stop` is the full stop before an end,
+   * `spelling` is partway through a mention, and `unsure` is partway through a word that may prove not to be allowed.
+   */
+  readonly kind: "word" | "end" | "stop" | "spelling" | "unsure";
+  /** How many mentions are in. */
+  readonly bank?: number;
+  /** The guide chose the token; the model did not offer it. */
+  readonly imposed?: boolean;
+  /** Nats taken off the score for good. */
+  readonly penalty?: number;
+  /** Nats that the hypothesis can expect to lose later. They count in ranking only. */
+  readonly debt?: number;
+}
+
+/** What may follow a hypothesis. The beam chooses among moves, and knows nothing of text. */
+export interface Guide<State> {
+  readonly start: State;
+  /** About `width` likely moves, and those that the request calls for. `drawn` is a token to try first. */
+  moves(state: State, ranking: Ranking, width: number, drawn?: number): Move<State>[];
+  /** The state with a way to finish it attached, or nothing if none was found. `start` has one. */
+  prove(state: State): State | undefined;
+  /** The next move on a proven state's way to finish. Its state is proven too. */
+  lastResort(proven: State): Move<State>;
+}

@@ -1,0 +1,94 @@
+import { setImmediate } from "node:timers/promises";
+import { Random } from "../core/random.js";
+import type { Tokenizer } from "../text/tokenizer.js";
+import { Beam, type BeamSettings, type Decoded } from "./beam.js";
+import { EnforcedGuide } from "./enforced.js";
+import type { Guide } from "./guide.js";
+import { Ranking } from "./ranking.js";
+import type { Request } from "./request.js";
+import type { Scorer, Step } from "./scorer.js";
+import { prefixTokens, stepsOf } from "./steps.js";
+import { UnenforcedGuide } from "./unenforced.js";
+
+export type { Decoded };
+
+export interface SearchOptions {
+  /** The default is 4 for `search`. For `sample` it is the beams per sample: 2 if a control needs planning, else 1. */
+  readonly beams?: number;
+  /** Captions compete on log-probability over tokens to this power, so more favours longer ones. `search` only. */
+  readonly lengthPenalty?: number;
+  readonly signal?: AbortSignal;
+}
+
+const BEAMS = 4;
+const LENGTH_PENALTY = 0.6;
+const TOP_P = 0.9;
+/** How many times to draw in all while samples repeat each other. */
+const ROUNDS = 4;
+
+/** The likeliest caption that meets a request from `parseControls`. */
+export async function search(
+  scorer: Scorer,
+  tokenizer: Tokenizer,
+  request: Request,
+  { beams = BEAMS, lengthPenalty = LENGTH_PENALTY, signal }: SearchOptions = {},
+): Promise<Decoded> {
+  const [best] = await decode(scorer, tokenizer, request, [{ width: beams, lengthPenalty }], signal);
+  return best;
+}
+
+/** `request.count` nucleus samples that each meet the request. They differ unless the model has too little to say. */
+export async function sample(
+  scorer: Scorer,
+  tokenizer: Tokenizer,
+  request: Request,
+  { beams, signal }: SearchOptions = {},
+): Promise<Decoded[]> {
+  const { count = 1, topP = TOP_P, seed = 0 } = request;
+  const plans = request.words !== undefined || request.maxChars !== undefined || request.mention.length > 0;
+  const width = beams ?? (request.enforce && plans ? 2 : 1);
+  const samples: Decoded[] = [];
+  const repeats: Decoded[] = [];
+  for (let round = 0; round < ROUNDS && samples.length < count; round++) {
+    const settings = Array.from({ length: count - samples.length }, (_, i): BeamSettings => {
+      const random = new Random(seed, round, i);
+      return { width, lengthPenalty: 0, draw: (ranking) => ranking.draw(topP, random) };
+    });
+    for (const drawn of await decode(scorer, tokenizer, request, settings, signal)) {
+      (samples.some(({ text }) => text === drawn.text) ? repeats : samples).push(drawn);
+    }
+  }
+  return [...samples, ...repeats].slice(0, count);
+}
+
+/** Runs beams side by side. A step that several of them take is scored once. */
+async function decode(
+  scorer: Scorer,
+  tokenizer: Tokenizer,
+  request: Request,
+  settings: readonly BeamSettings[],
+  signal?: AbortSignal,
+): Promise<Decoded[]> {
+  signal?.throwIfAborted();
+  const { enforce, prefix } = request;
+  const guide: Guide<unknown> = enforce
+    ? new EnforcedGuide(tokenizer, request)
+    : new UnenforcedGuide(tokenizer, prefix);
+  const lanes = settings.map((each) => ({ beam: new Beam(guide, each), rows: [0] }));
+  let rankings = [new Ranking(await scorer.start(stepsOf(tokenizer, "", prefixTokens(tokenizer, prefix))))];
+  for (;;) {
+    const batch: Step[] = [];
+    for (const lane of lanes.filter(({ rows }) => rows.length > 0)) {
+      lane.rows = lane.beam.advance(lane.rows.map((row) => rankings[row])).map((step) => {
+        const parent = lane.rows[step.parent];
+        const same = batch.findIndex((other) => other.parent === parent && other.token === step.token);
+        return same >= 0 ? same : batch.push({ ...step, parent }) - 1;
+      });
+    }
+    if (batch.length === 0) return lanes.map(({ beam }) => beam.result());
+    // A model's step may never yield to the event loop, and an abort can only arrive through it.
+    if (signal) await setImmediate();
+    signal?.throwIfAborted();
+    rankings = (await scorer.advance(batch)).map((row) => new Ranking(row));
+  }
+}
