@@ -87,7 +87,7 @@ export class Beam<State> {
 
   #grow(parent: number, move: Move<State>, { row, best }: Ranking, forced: boolean, free: boolean): Hypothesis<State> {
     const from = this.#live[parent];
-    const logProbability = row[move.token] > LEAST_LOG_PROBABILITY ? row[move.token] : LEAST_LOG_PROBABILITY;
+    const logProbability = Math.max(row[move.token], LEAST_LOG_PROBABILITY);
     const penalty = Math.min(move.penalty ?? 0, -LEAST_LOG_PROBABILITY);
     const score = free ? from.score : from.score + logProbability - penalty;
     const loss = Math.max(0, from.score - score + (row[best] || 0));

@@ -1,0 +1,72 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { CutlineError } from "../../src/core/errors.js";
+import { type Controls, parseControls, type Request } from "../../src/decode/controls.js";
+import { sample, search } from "../../src/decode/search.js";
+import { FakeScorer, type Model, ngramModel, randomModel, stubbornModel, tokenizer } from "./models.js";
+import { controlsArbitrary, violations } from "./oracle.js";
+
+const RUNS = { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 60) };
+const OBSESSIONS = ["", " man", " a", " The image shows a man with", "\n\n - **", " A.", "aaa", "🐕", ' "', " A dog,"];
+
+const MODELS: Record<string, fc.Arbitrary<() => Model>> = {
+  "an n-gram": fc.constant(ngramModel),
+  "a random": fc.nat().map((seed) => named(`random ${seed}`, () => randomModel(seed))),
+  "a stubborn": fc.constantFrom(...OBSESSIONS).map((text) => named(JSON.stringify(text), () => stubbornModel(text))),
+};
+
+/** So that a counterexample says which model it had. */
+function named(name: string, make: () => Model): () => Model {
+  return Object.assign(make, { [fc.toStringMethod]: () => name });
+}
+
+function accepted(controls: Controls): Request | undefined {
+  try {
+    return parseControls(controls);
+  } catch (error) {
+    if (error instanceof CutlineError && error.code === "conflicting_controls") return undefined;
+    throw error;
+  }
+}
+
+describe.each(Object.entries(MODELS))("with %s model", { timeout: 300_000 }, (_, models) => {
+  it("search meets every accepted combination of controls", async () => {
+    const beams = fc.integer({ min: 1, max: 4 });
+    const property = fc.asyncProperty(controlsArbitrary(), models, beams, async (controls, model, width) => {
+      const request = accepted(controls);
+      fc.pre(request !== undefined);
+      const { text, confidence } = await search(new FakeScorer(model()), tokenizer, request, { beams: width });
+      expect(violations(text, controls), text).toEqual([]);
+      expect(confidence).toBeGreaterThanOrEqual(0);
+      expect(confidence).toBeLessThanOrEqual(1);
+    });
+    await fc.assert(property, RUNS);
+  });
+
+  it("every sample meets them too", async () => {
+    const property = fc.asyncProperty(controlsArbitrary(20), models, fc.nat(), async (controls, model, seed) => {
+      const request = accepted({ ...controls, count: 2, seed });
+      fc.pre(request !== undefined);
+      const samples = await sample(new FakeScorer(model()), tokenizer, request);
+      expect(samples).toHaveLength(2);
+      for (const { text } of samples) expect(violations(text, controls), text).toEqual([]);
+    });
+    await fc.assert(property, { ...RUNS, numRuns: RUNS.numRuns / 2 });
+  });
+
+  it("search meets the tightest character limit that is accepted", async () => {
+    const property = fc.asyncProperty(controlsArbitrary(15), models, async (loose, model) => {
+      fc.pre(accepted({ ...loose, maxChars: 200 }) !== undefined);
+      let [refused, maxChars] = [0, 200];
+      while (maxChars - refused > 1) {
+        const middle = (refused + maxChars) >> 1;
+        if (accepted({ ...loose, maxChars: middle })) maxChars = middle;
+        else refused = middle;
+      }
+      const controls = { ...loose, maxChars };
+      const { text } = await search(new FakeScorer(model()), tokenizer, parseControls(controls));
+      expect(violations(text, controls), text).toEqual([]);
+    });
+    await fc.assert(property, { ...RUNS, numRuns: RUNS.numRuns / 2 });
+  });
+});
