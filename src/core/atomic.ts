@@ -6,13 +6,17 @@ import { fileError } from "./errors.js";
 type Chunk = string | Uint8Array;
 
 /** Replaces `path` in one step, so that a reader or a crash finds the old file or the new one, never a part. */
-export async function writeAtomic(path: string, data: Chunk | Iterable<Chunk> | AsyncIterable<Chunk>): Promise<void> {
+export async function writeAtomic(
+  path: string,
+  data: Chunk | Iterable<Chunk> | AsyncIterable<Chunk>,
+  signal?: AbortSignal,
+): Promise<void> {
   const temporary = join(dirname(path), `.${randomUUID()}.part`);
   try {
     await mkdir(dirname(path), { recursive: true });
     const file = await open(temporary, "wx");
     try {
-      await writeFile(file, data);
+      await writeFile(file, data, { signal });
       await file.sync();
     } finally {
       await file.close();
@@ -20,6 +24,7 @@ export async function writeAtomic(path: string, data: Chunk | Iterable<Chunk> | 
     await rename(temporary, path);
   } catch (error) {
     await rm(temporary, { force: true }).catch(() => undefined);
+    signal?.throwIfAborted();
     throw fileError("write", path, error);
   }
 }

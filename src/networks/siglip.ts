@@ -1,0 +1,44 @@
+import { add } from "../tensor/arithmetic.js";
+import { flashAttend } from "../tensor/attention.js";
+import { gelu, layerNorm } from "../tensor/layers.js";
+import { reshape, transpose } from "../tensor/shaping.js";
+import { sizeOf, type Tensor } from "../tensor/tensor.js";
+import type { Weights } from "./weights.js";
+
+// The base size of SigLIP, at any resolution.
+const LAYERS = 12;
+const PATCH = 16;
+const HEAD = 64;
+
+function norm(x: Tensor, weights: Weights): Tensor {
+  return layerNorm(x, weights.tensor("weight"), weights.tensor("bias"), 1e-6);
+}
+
+function encoderLayer(x: Tensor, weights: Weights): Tensor {
+  const normed = norm(x, weights.within("layer_norm1"));
+  const [queries, keys, values] = ["q", "k", "v"].map((part) => weights.linear(normed, `self_attn.${part}_proj`));
+  const attended = add(x, weights.linear(flashAttend(queries, keys, values, HEAD), "self_attn.out_proj"));
+  const hidden = gelu(weights.linear(norm(attended, weights.within("layer_norm2")), "mlp.fc1"));
+  return add(attended, weights.linear(hidden, "mlp.fc2"));
+}
+
+function embedPatches(pixels: Tensor, weights: Weights): Tensor {
+  const side = sizeOf(pixels, 0) / PATCH;
+  const grid = transpose(reshape(pixels, [side, PATCH, side, PATCH, 3]), [0, 2, 4, 1, 3]);
+  const patches = reshape(grid, [side * side, 3 * PATCH * PATCH]);
+  return add(weights.linear(patches, "patch_embedding"), weights.tensor("position_embedding.weight"));
+}
+
+/** The vision transformer: `pixels` [size, size, 3], from -1 to 1, to features [patches, width]. */
+export function siglip(pixels: Tensor, weights: Weights): Tensor {
+  let x = embedPatches(pixels, weights.within("embeddings"));
+  for (let layer = 0; layer < LAYERS; layer++) x = encoderLayer(x, weights.within(`encoder.layers.${layer}`));
+  return norm(x, weights.within("post_layernorm"));
+}
+
+/** SmolVLM's pixel shuffle: each square of `factor` × `factor` patches becomes one wide token. */
+export function mergePatches(features: Tensor, factor: number): Tensor {
+  const [side, width] = [Math.sqrt(sizeOf(features, 0)) / factor, sizeOf(features, 1)];
+  const squares = transpose(reshape(features, [side, factor, side, factor * width]), [0, 2, 1, 3]);
+  return reshape(squares, [side * side, factor * factor * width]);
+}

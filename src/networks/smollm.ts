@@ -1,0 +1,70 @@
+import { add, mul } from "../tensor/arithmetic.js";
+import { attend, rotary } from "../tensor/attention.js";
+import { logSoftmax, rmsNorm, silu } from "../tensor/layers.js";
+import { concat, gather, split } from "../tensor/shaping.js";
+import type { Tensor } from "../tensor/tensor.js";
+import type { Weights } from "./weights.js";
+
+/** SmolLM2-135M. `narrow` is the width of the keys and of the values. */
+export const SMOLLM = { layers: 30, width: 576, narrow: 192, hidden: 1536, head: 64, positions: 2048 } as const;
+
+/** The linear layers of a block, as an adapter knows them. */
+export type Site = "attention.in" | "attention.out" | "mlp.in" | "mlp.out";
+
+/** What an adapter may do to the frozen decoder. The head counts as the layer after the last. */
+export interface Adaptation {
+  /** Corrects `y`, which a frozen linear layer made from `x`. */
+  correct(layer: number, site: Site, x: Tensor, y: Tensor): Tensor;
+  /** Adds the controls to the normalised input of a layer's MLP, or of the head. */
+  steer(layer: number, x: Tensor): Tensor;
+}
+
+const UNADAPTED: Adaptation = { correct: (_layer, _site, _x, y) => y, steer: (_layer, x) => x };
+
+/**
+ * New tokens, and the cached ones before them. The mask alone says which token follows which, so the same pass reads
+ * a prompt, steps several beams, or learns from several captions of one image.
+ */
+export interface DecoderInputs {
+  readonly embeddings: Tensor; // [tokens, width]
+  readonly positions: Tensor; // [1, tokens]
+  readonly mask: Tensor; // [tokens, cached + tokens]
+  readonly cache: readonly Tensor[]; // keys then values of each layer, each [cached, narrow]
+  readonly asked: Tensor; // [rows]: the tokens whose successor is wanted
+}
+
+export interface DecoderOutputs {
+  readonly logProbabilities: Tensor; // [rows, vocabulary]
+  readonly entries: Tensor[]; // what the new tokens add to each tensor of the cache, [tokens, narrow]
+}
+
+export function smollm(inputs: DecoderInputs, weights: Weights, adapter: Adaptation = UNADAPTED): DecoderOutputs {
+  const { layers, width, narrow, hidden, head, positions } = SMOLLM;
+  const turn = rotary(inputs.positions, head, 100_000, positions);
+  const entries: Tensor[] = [];
+  let x = inputs.embeddings;
+
+  for (let layer = 0; layer < layers; layer++) {
+    const block = weights.within(`model.text_model.layers.${layer}`);
+    const linear = (site: Site, from: Tensor, ...names: string[]): Tensor =>
+      adapter.correct(layer, site, from, block.linear(from, ...names));
+
+    const normed = rmsNorm(x, block.tensor("input_layernorm.weight"), 1e-5);
+    const projected = linear("attention.in", normed, "self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj");
+    const [queries, keys, values] = split(projected, [width, narrow, narrow]);
+    const fresh = [turn(keys), values];
+    const [allKeys, allValues] = fresh.map((entry, part) => concat([inputs.cache[2 * layer + part], entry], 0));
+    entries.push(...fresh);
+    x = add(
+      x,
+      linear("attention.out", attend(turn(queries), allKeys, allValues, head, inputs.mask), "self_attn.o_proj"),
+    );
+
+    const steered = adapter.steer(layer, rmsNorm(x, block.tensor("post_attention_layernorm.weight"), 1e-5));
+    const [gate, up] = split(linear("mlp.in", steered, "mlp.gate_proj", "mlp.up_proj"), [hidden, hidden]);
+    x = add(x, linear("mlp.out", mul(silu(gate), up), "mlp.down_proj"));
+  }
+
+  const final = adapter.steer(layers, rmsNorm(x, weights.tensor("model.text_model.norm.weight"), 1e-5));
+  return { logProbabilities: logSoftmax(weights.linear(gather(final, inputs.asked), "lm_head")), entries };
+}

@@ -1,0 +1,84 @@
+import { add, div, matmul, mul } from "./arithmetic.js";
+import { type Quantised, quantise, ROTATION, rotate, rotationMatrix, transposeData } from "./quantise.js";
+import { reshape } from "./shaping.js";
+import { constant, integers, operation, stored, type Tensor, withGradient } from "./tensor.js";
+
+/** A weight matrix that is never trained. `read` gives a fresh copy of it, [outputs, inputs]. */
+export interface FrozenMatrix {
+  readonly name: string;
+  readonly outputs: number;
+  readonly inputs: number;
+  readonly read: () => Float32Array;
+}
+
+/**
+ * How a frozen matrix is stored and multiplied. Of the eight-bit kernels, `blocks` is the more exact and `rotated`
+ * the faster. A stored tensor's name says how it is made: rename it when that changes.
+ */
+export type Kernel = "float32" | "blocks" | "rotated";
+
+const BLOCK = 32;
+/** Below 127, because AVX2 adds pairs of products in 16 bits and saturates: that costs more than the coarser steps. */
+const ROTATED_LIMIT = 90;
+/** Keeps a row of zeros from dividing by zero. */
+const TINY = 1e-30;
+const HADAMARD = constant(rotationMatrix());
+
+/** Quantises once for both the codes and the scales, and lets go of the result when both have been taken. */
+function shared(make: () => Quantised): () => Quantised {
+  let waiting: Quantised | undefined;
+  return (): Quantised => {
+    const result = waiting ?? make();
+    waiting = waiting ? undefined : result;
+    return result;
+  };
+}
+
+function float32(x: Tensor, { name, outputs, inputs, read }: FrozenMatrix): Tensor {
+  return matmul(
+    x,
+    stored(`${name}:float32`, [inputs, outputs], "float32", () => transposeData(read(), outputs)),
+  );
+}
+
+/** Eight-bit weights and inputs, both with a scale for every `BLOCK` numbers. */
+function blocks(x: Tensor, { name, outputs, inputs, read }: FrozenMatrix): Tensor {
+  const quantised = shared(() => quantise(read(), BLOCK, 127));
+  const unsigned = (): Uint8Array => new Uint8Array(quantised().codes.buffer).map((code) => code ^ 0x80);
+  const codes = stored(`${name}:blocks`, [outputs, inputs / BLOCK, BLOCK], "uint8", unsigned);
+  const scales = stored(`${name}:blocks:scales`, [outputs, inputs / BLOCK], "float32", () => quantised().scales);
+  const attributes = { K: inputs, N: outputs, bits: 8, block_size: BLOCK, accuracy_level: 4 };
+  return operation("com.microsoft:MatMulNBits", [x, codes, scales], x.shape.with(-1, outputs), { attributes });
+}
+
+/**
+ * Eight-bit weights with a scale for each output. The kernel has one scale for all its inputs, so outliers are
+ * flattened first: both sides are rotated, which leaves the product as it was, and each row is scaled to its peak.
+ */
+function rotated(x: Tensor, { name, outputs, inputs, read }: FrozenMatrix): Tensor {
+  const quantised = shared(() => quantise(rotate(read()), inputs, ROTATED_LIMIT));
+  const codes = stored(`${name}:rotated`, [inputs, outputs], "int8", () => transposeData(quantised().codes, outputs));
+  const scales = stored(`${name}:rotated:scales`, [outputs], "float32", () => quantised().scales);
+  const turned = reshape(matmul(reshape(x, ["runs", ROTATION]), HADAMARD), x.shape);
+  const magnitudes = operation("Abs", [turned], x.shape);
+  const peak = add(operation("ReduceMax", [magnitudes, integers([-1])], x.shape.with(-1, 1)), TINY);
+  const inputsAtPeak = div(turned, peak);
+  return mul(
+    operation("com.microsoft:DynamicQuantizeMatMul", [inputsAtPeak, codes, scales], x.shape.with(-1, outputs)),
+    peak,
+  );
+}
+
+const KERNELS: Record<Kernel, (x: Tensor, matrix: FrozenMatrix) => Tensor> = { float32, blocks, rotated };
+
+/** `x` [rows, inputs] times the transposed matrix. The gradient runs on the same kernel, with rounding ignored. */
+export function frozenProduct(x: Tensor, matrix: FrozenMatrix, kernel: Kernel): Tensor {
+  const { name, outputs, inputs, read } = matrix;
+  const transposed = {
+    name: `${name}:T`,
+    outputs: inputs,
+    inputs: outputs,
+    read: (): Float32Array => transposeData(read(), outputs),
+  };
+  return withGradient(KERNELS[kernel](x, matrix), x, (g) => frozenProduct(g, transposed, kernel));
+}

@@ -1,0 +1,60 @@
+import { createRequire } from "node:module";
+import { availableParallelism } from "node:os";
+import type { InferenceSession } from "onnxruntime-node";
+import { emit } from "./onnx.js";
+import { type Data, dtypeOf, type Tensor, type Values } from "./tensor.js";
+import type { WeightsFile } from "./weights-file.js";
+
+// The runtime reads this once, as it loads.
+process.env.ORT_DISABLE_TELEMETRY = "1";
+
+export type Feeds = Readonly<Record<string, Values<Data>>>;
+
+/** A compiled graph. */
+export interface Program {
+  /** Feeds that the graph does not read are ignored. */
+  run(feeds: Feeds): Promise<Record<string, Values>>;
+  close(): Promise<void>;
+}
+
+export interface RuntimeOptions {
+  readonly threads?: number;
+  /** Holds the graph's stored tensors. Without it they are made on the spot. */
+  readonly weights?: WeightsFile;
+}
+
+export async function compile(
+  outputs: Readonly<Record<string, Tensor>>,
+  { threads = availableParallelism(), weights }: RuntimeOptions = {},
+): Promise<Program> {
+  const ort: typeof import("onnxruntime-node") = createRequire(import.meta.url)("onnxruntime-node");
+  const options: InferenceSession.SessionOptions = {
+    intraOpNumThreads: threads,
+    logSeverityLevel: 3,
+    // A plan per input shape would pile up, since nearly every run has new sizes.
+    enableMemPattern: false,
+    extra: {
+      session: {
+        // Idle threads that spin after a run would slow whichever graph runs next.
+        force_spinning_stop: "1",
+        set_denormal_as_zero: "1",
+        ...(weights && { model_external_initializers_file_folder_path: weights.folder }),
+      },
+    },
+  };
+  const session = await ort.InferenceSession.create(emit(outputs, weights?.extents), options);
+  return {
+    async run(feeds: Feeds): Promise<Record<string, Values>> {
+      const inputs = session.inputNames.map((name) => {
+        if (!feeds[name]) throw new Error(`The graph's input ${name} was not fed`);
+        const { data, shape } = feeds[name];
+        return [name, new ort.Tensor(dtypeOf(data), data, shape)];
+      });
+      const results = Object.entries(await session.run(Object.fromEntries(inputs)));
+      return Object.fromEntries(
+        results.map(([name, { data, dims }]) => [name, { data: data as Float32Array, shape: dims }]),
+      );
+    },
+    close: (): Promise<void> => session.release(),
+  };
+}
