@@ -1,0 +1,19 @@
+import type { Request } from "../decode/request.js";
+import type { Scorer } from "../decode/scorer.js";
+import type { Values } from "../tensor/tensor.js";
+import type { Tokenizer } from "../text/tokenizer.js";
+import type { Tower } from "./tower.js";
+
+/** What a model made of one image. It serves any number of requests. */
+export interface Encoding {
+  scorer(request: Request): Scorer;
+}
+
+/** What every model family gives `Captioner`. */
+export interface Model {
+  readonly name: string;
+  readonly tower: Tower;
+  readonly tokenizer: Tokenizer;
+  encode(features: Values): Promise<Encoding>;
+  close(): Promise<void>;
+}

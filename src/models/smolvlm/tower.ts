@@ -1,0 +1,38 @@
+import { mergePatches, siglip } from "../../networks/siglip.js";
+import { frozenWeights } from "../../networks/weights.js";
+import type { Kernel } from "../../tensor/frozen.js";
+import type { Safetensors } from "../../tensor/safetensors.js";
+import { input, type Values } from "../../tensor/tensor.js";
+import { compileFrozen, type EngineOptions } from "../engine.js";
+import type { Tower } from "../tower.js";
+import { SMOLVLM } from "./source.js";
+
+/** The whole image is one tile of this many pixels a side. With fewer, the model sees almost nothing. */
+const SIZE = 512;
+
+/** Names the way from an image file to features. A model folder records it, so a change needs a new name. */
+export const TOWER_VARIANT = "one-tile-512";
+
+/** SmolVLM's vision tower and connector: pixels to 64 tokens of the decoder's width. */
+export async function loadTower(file: Safetensors, options: EngineOptions): Promise<Tower> {
+  const { precision = "int8" } = options;
+  // The patch embedding and the connector are cheap, and stay exact.
+  const kernelOf = (name: string): Kernel =>
+    precision === "int8" && name.includes(".layers.") ? "rotated" : "float32";
+  const weights = frozenWeights(file, kernelOf, "model.");
+  const shape = [SIZE, SIZE, 3];
+  const patches = siglip(input("pixels", shape), weights.within("vision_model"));
+  const features = weights.linear(mergePatches(patches, 4), "connector.modality_projection.proj");
+  const program = await compileFrozen({ features }, SMOLVLM, "tower", options);
+
+  return {
+    id: `${SMOLVLM.revision}-${TOWER_VARIANT}-${precision}`,
+    size: SIZE,
+    async features(pixels: Uint8Array): Promise<Values> {
+      const data = new Float32Array(pixels.length);
+      for (let i = 0; i < data.length; i++) data[i] = pixels[i] / 127.5 - 1;
+      return (await program.run({ pixels: { data, shape } })).features;
+    },
+    close: (): Promise<void> => program.close(),
+  };
+}
