@@ -56,6 +56,7 @@ export class Captioner {
     if (typeof options === "string") return Captioner.load({ model: options });
     checkOptions(options, LOAD_FIELDS);
     const { model: name = "base" } = options;
+    if (name !== "base") throw new CutlineError("invalid_model", `There is no model named "${name}"`);
     const model = await loadSmolVlm(name, options);
     return new Captioner(model, options.cacheFeatures ? new FeatureCache(model.tower, options.cacheDir) : undefined);
   }

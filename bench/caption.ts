@@ -1,0 +1,46 @@
+// Seconds a photo, in turns with Python transformers. Usage: tsx bench/caption.ts [PHOTO...]
+import { readdirSync } from "node:fs";
+import { countWords } from "../src/text/words.js";
+import { contestant, median, PYTHON, timed } from "./peer.js";
+
+interface Answer {
+  text: string;
+  peakKilobytes: number;
+  startSeconds: number;
+}
+
+const samples = readdirSync("samples").flatMap((name) => (name.endsWith(".jpg") ? [`samples/${name}`] : []));
+const photos = process.argv.length > 2 ? process.argv.slice(2) : [...samples, ...samples, ...samples];
+
+// Each starts alone, and warms up on a photo that does not come next.
+const warmUp = { file: photos.at(-1) };
+const ours = contestant(process.execPath, "--import", "tsx", "bench/caption-self.ts");
+const { startSeconds } = await ours.ask<Answer>(warmUp);
+const peer = contestant(PYTHON, "bench/caption_peer.py");
+await peer.ask(warmUp);
+
+const rounds = [];
+for (const file of photos) {
+  rounds.push({
+    transformers: await timed(() => peer.ask<Answer>({ file })),
+    cutline: await timed(() => ours.ask<Answer>({ file })),
+    "cutline, same photo again": await timed(() => ours.ask<Answer>({ file, controls: { words: 12 } })),
+  });
+}
+ours.close();
+peer.close();
+
+const table: Record<string, object> = {};
+for (const name of Object.keys(rounds[0]) as (keyof (typeof rounds)[0])[]) {
+  const runs = rounds.map((round) => round[name]);
+  table[name] = {
+    seconds: Number(median(runs.map((run) => run.seconds)).toFixed(2)),
+    "times as fast": Number(median(rounds.map((round) => round.transformers.seconds / round[name].seconds)).toFixed(2)),
+    words: median(runs.map((run) => countWords(run.result.text))),
+    "peak MB": Math.round(Math.max(...runs.map((run) => run.result.peakKilobytes)) / 1000),
+  };
+}
+console.table(table);
+console.log(
+  `Medians over ${photos.length} photos. cutline was ready ${startSeconds.toFixed(2)} s after it was started.`,
+);

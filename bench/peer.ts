@@ -1,0 +1,36 @@
+import { spawn } from "node:child_process";
+import { createInterface } from "node:readline";
+
+/** The Python that has `bench/requirements.txt` installed. */
+export const PYTHON: string = process.env.PYTHON ?? "python3";
+
+/** A process that answers each line of JSON with one, so that rivals can be timed in turns while both stay warm. */
+export interface Contestant {
+  ask<T>(request: unknown): Promise<T>;
+  close(): void;
+}
+
+export function contestant(command: string, ...args: string[]): Contestant {
+  const child = spawn(command, args, { stdio: ["pipe", "pipe", "inherit"] });
+  const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
+  return {
+    async ask<T>(request: unknown): Promise<T> {
+      child.stdin.write(`${JSON.stringify(request)}\n`);
+      const { value, done } = await lines.next();
+      if (done) throw new Error(`${command} ${args.join(" ")} ended without an answer`);
+      return JSON.parse(value);
+    },
+    close: (): void => void child.stdin.end(),
+  };
+}
+
+export async function timed<T>(work: () => Promise<T>): Promise<{ seconds: number; result: T }> {
+  const start = performance.now();
+  const result = await work();
+  return { seconds: (performance.now() - start) / 1000, result };
+}
+
+export function median(values: readonly number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}

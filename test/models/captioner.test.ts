@@ -1,0 +1,101 @@
+import { readFileSync } from "node:fs";
+import fc from "fast-check";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { parseControls } from "../../src/decode/controls.js";
+import { decodePixels } from "../../src/images/pixels.js";
+import { Captioner } from "../../src/index.js";
+import { controlsArbitrary, violations } from "../decode/oracle.js";
+
+// The real decoder, watched: it runs exactly when an image is about to go through the tower.
+vi.mock("../../src/images/pixels.js", { spy: true });
+
+const CAT = "samples/cat.jpg";
+const COFFEE = "samples/coffee.jpg";
+
+function accepted(controls) {
+  try {
+    return (parseControls(controls).words?.min ?? 0) <= 30;
+  } catch {
+    return false;
+  }
+}
+
+describe.each(["base"])("the %s model", (model) => {
+  let captioner;
+  beforeAll(async () => {
+    captioner = await Captioner.load({ model });
+  });
+  afterAll(() => captioner.close());
+
+  test("says what is in a photo, with a skeleton and a confidence", async () => {
+    const caption = await captioner.caption(CAT);
+    expect(caption.text).toMatch(/\bcat\b/i);
+    expect(caption).toMatchObject({ lang: "en", model, words: caption.text.split(" ").length });
+    expect(caption.skeleton).toContain("cat");
+    expect(caption.confidence).toBeGreaterThan(0.1);
+    expect(caption.confidence).toBeLessThan(1);
+    expect(caption).not.toHaveProperty("alternatives");
+  });
+
+  test("gives one caption for a path, bytes and a Blob, and encodes the image once", async () => {
+    vi.mocked(decodePixels).mockClear();
+    const bytes = readFileSync(COFFEE);
+    const [first, ...others] = await Promise.all([COFFEE, bytes, new Blob([bytes])].map((it) => captioner.caption(it)));
+    expect(first.text).toMatch(/coffee/i);
+    expect(others).toEqual([first, first]);
+    expect(decodePixels).toHaveBeenCalledTimes(1);
+  });
+
+  test("keeps names that span tokens, and says when it had to force a ban", async () => {
+    const controls = { words: 14, mention: ["São Paulo", "Acme X-200"], avoid: ["coffee", "cups"] };
+    const { text, forced } = await captioner.caption(COFFEE, controls);
+    expect(violations(text, controls)).toEqual([]);
+    expect(forced).toBe(true);
+  });
+
+  test("keeps every control in random combinations", async () => {
+    const holds = fc.asyncProperty(controlsArbitrary(25).filter(accepted), async (controls) => {
+      const { text } = await captioner.caption(COFFEE, controls);
+      expect(violations(text, controls)).toEqual([]);
+    });
+    await fc.assert(holds, { seed: 1, numRuns: 12, endOnFailure: true });
+  });
+
+  test("samples by seed, under the same controls", async () => {
+    const controls = { words: 8, count: 3, seed: 5 };
+    const [first, again, other] = await Promise.all(
+      [5, 5, 6].map((seed) => captioner.caption(COFFEE, { ...controls, seed })),
+    );
+    expect(first.alternatives.map(({ text }) => violations(text, controls))).toEqual([[], [], []]);
+    expect(again).toEqual(first);
+    expect(other.alternatives).not.toEqual(first.alternatives);
+  });
+
+  test("stops when aborted, and serves the next call", async () => {
+    const stop = new AbortController();
+    const long = captioner.caption(COFFEE, { words: 150, paragraph: true, signal: stop.signal });
+    setTimeout(() => stop.abort(new Error("enough")), 50);
+    await expect(long).rejects.toThrow("enough");
+    expect((await captioner.caption(COFFEE, { words: 6 })).words).toBe(6);
+  });
+
+  test("refuses conflicting controls before it reads the image", async () => {
+    const call = captioner.caption("absent.jpg", { mention: "dog", avoid: "dogs" });
+    await expect(call).rejects.toMatchObject({ code: "conflicting_controls" });
+  });
+
+  test("finishes the calls already made when closed, and refuses later ones", async () => {
+    const pending = captioner.caption(COFFEE, { words: 5 });
+    await captioner.close();
+    expect((await pending).words).toBe(5);
+    await expect(captioner.caption(COFFEE)).rejects.toThrow("closed");
+  });
+});
+
+test.each([
+  [{ model: "nope" }, "invalid_model", "nope"],
+  [{ precision: "int4" }, "invalid_argument", "for precision but received 'int4'"],
+  [{ modle: "base" }, "invalid_argument", "modle"],
+])("loading with %j is refused by name", async (options, code, words) => {
+  await expect(Captioner.load(options)).rejects.toMatchObject({ code, message: expect.stringContaining(words) });
+});
