@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { CutlineError } from "../core/errors.js";
 import type { Tokenizer } from "../text/tokenizer.js";
+import { countWords } from "../text/words.js";
 import { type Addition, Completer, EFFORT } from "./completion.js";
 import type { Guide, Move } from "./guide.js";
 import type { Ranking } from "./ranking.js";
@@ -12,13 +13,15 @@ import { stepsOf } from "./steps.js";
 /** All in nats. A token this far behind the best allowed one is not worth a look. */
 const HOPELESS = 6;
 /** A token may lengthen a word only if it is this close to the model's best. Otherwise it is glue to dodge a limit. */
-const GLUE_MARGIN = 3;
+const GLUE_MARGIN = 2.5;
 /** For leaving a word that the model meant to go on with, and for the last resort's filler. */
 const FRAGMENT_PENALTY = 10;
 /** A full stop or an end that is less likely than this is offered only when nothing else is. */
 const UNLIKELY_ENDING = -9;
 /** How much more the surprise of an ending counts than that of a word: a broken ending spoils the whole caption. */
 const ENDING_WEIGHT = 1.5;
+/** A bare "São Paulo." is the cheapest way to mention it. So each word short of this many around the mentions costs. */
+const CONTEXT = { words: 5, penalty: 3 };
 /** Captions spend about this many characters a word. Each one missing from that pace will cost about a nat. */
 const USUAL_CHARS_PER_WORD = 4.4;
 
@@ -40,6 +43,7 @@ export class EnforcedGuide implements Guide<State> {
   readonly #rules: Rules;
   readonly #completer: Completer;
   readonly #fullStop: number;
+  readonly #enoughWords: number;
   readonly #encoded = new Map<string, number[]>();
 
   constructor(tokenizer: Tokenizer, request: Request) {
@@ -47,6 +51,8 @@ export class EnforcedGuide implements Guide<State> {
     this.#rules = new Rules(request);
     this.#completer = new Completer(this.#rules);
     this.#fullStop = tokenizer.encode(".")[0];
+    const { mentions } = this.#rules;
+    this.#enoughWords = mentions.length > 0 ? countWords(mentions.join(" ")) + CONTEXT.words : 0;
     const draft = this.#rules.begin();
     const completion = draft && this.#completer.complete(draft, EFFORT.request);
     if (!completion) throw new CutlineError("conflicting_controls", "The controls leave no way to write a caption");
@@ -104,7 +110,8 @@ export class EnforcedGuide implements Guide<State> {
     const surprise = -ENDING_WEIGHT * row[token];
     if (token === this.#tokenizer.end) {
       if (!this.#rules.canEnd(from)) return undefined;
-      const penalty = from.tally?.sentenceWords === 0 ? 0 : surprise;
+      const short = Math.max(0, this.#enoughWords - (from.tally?.words ?? 0));
+      const penalty = (from.tally?.sentenceWords === 0 ? 0 : surprise) + short * CONTEXT.penalty;
       return { token, state: { draft: from, queue: [] }, text: from.text, kind: "end", penalty };
     }
     const piece = this.#textOf(token);
@@ -136,7 +143,7 @@ export class EnforcedGuide implements Guide<State> {
     else if (!draft.tally) kind = "unsure";
     else if (tally.sentenceWords === 0 && this.#rules.canEnd(draft)) kind = "stop";
     const debt = Math.max(0, (minWords - tally.words) * USUAL_CHARS_PER_WORD - (maxChars - draft.chars));
-    return { ...step, state, kind, bank: mentions.length - tally.missing.length, debt };
+    return { token: step.token, text: step.text, state, kind, bank: mentions.length - tally.missing.length, debt };
   }
 
   /** Empty for a special token or part of a character. Such characters reach a caption only in the user's own text. */

@@ -28,7 +28,7 @@ const DANGLING = set(`
   among around atop before behind below beneath beside besides between beyond during near next over past per
   through throughout toward towards under underneath via like including featuring containing
   am is are was were be been being has have had having do does did will would shall should may might must could
-  not very quite also just more most slightly possibly likely appears seems there's he she they we i`);
+  not very quite also just more most slightly possibly likely appears seems there's he she they we i two three four five`);
 
 const ABBREVIATIONS = set("mr mrs ms dr st mt jr sr prof vs etc inc ltd co ave rd blvd approx");
 
@@ -43,7 +43,7 @@ const EMPTY_OPENINGS = [
   `(\\S+ ){0,5}(${PICTURE}|scene) (${SHOWS}|is of)`,
   `(this|here|it) is (an?|the) (\\S+ ){0,3}${PICTURE}`,
   `(this|it) ${SHOWS}`,
-  "(here )?(i|we|you) (can )?see",
+  "(here )?(i|we|you) (can|see|have|am|are)",
 ];
 
 export const ENGLISH: Language = {

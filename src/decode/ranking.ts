@@ -1,15 +1,22 @@
 import type { Random } from "../core/random.js";
 
 /** Ever deeper looks at a row. The first nearly always suffices, and nothing past the last is worth writing. */
-const DEPTHS = [16, 256];
+const DEPTHS = [32, 256];
+
+/** The next token from `from` on that beats `floor`. Nearly all of a step's time is this loop, so it stands alone. */
+function nextAbove(row: Float32Array, from: number, floor: number): number {
+  const { length } = row;
+  let token = from;
+  while (token < length && !(row[token] > floor)) token++;
+  return token;
+}
 
 /** The `count` likeliest tokens, best first, in one pass over the row. */
 function top(row: Float32Array, count: number): number[] {
   const best: number[] = [];
   let floor = -Infinity;
-  for (let token = 0; token < row.length; token++) {
+  for (let token = nextAbove(row, 0, floor); token < row.length; token = nextAbove(row, token + 1, floor)) {
     const value = row[token];
-    if (!(value > floor)) continue;
     let at = Math.min(best.length, count - 1);
     for (; at > 0 && row[best[at - 1]] < value; at--) best[at] = best[at - 1];
     best[at] = token;

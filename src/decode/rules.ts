@@ -119,8 +119,8 @@ export class Rules {
     let { given, written, giver } = fresh ? { given: "", written: "", giver: undefined } : draft;
     const added = fresh ? part.slice(1) : part;
     if (author === "model") {
-      // A lone space is how a tokenizer leads into a number.
-      if (fresh && (part[0] !== " " || draft.given + draft.written === "") && draft.text !== "") return undefined;
+      const doubled = draft.given + draft.written === "" && draft.giver !== "prefix";
+      if (fresh && (part[0] !== " " || doubled)) return undefined;
       written += added;
       if (!canBecomeWord(given, written, before.quoted)) return undefined;
       if (given === "" && before.sentences > 0 && before.sentenceWords === 0 && /^\p{Ll}/u.test(written))
@@ -162,7 +162,8 @@ export class Rules {
 
     // A user's capital marks a name, such as "Vitamin A" or "McDonald's", on which a sentence can end.
     const named = giver !== undefined && /\p{Lu}/u.test(given) && (before.sentenceWords > 0 || /'s$/.test(word));
-    const unfinished = this.language.dangles(word) || (!giver && /^\p{Script=Latin}$/u.test(word));
+    const stub = /^\p{Script=Latin}$/u.test(word) || (before.dangling && /^\d+$/.test(word)); // "a t", "with 14"
+    const unfinished = this.language.dangles(word) || (!giver && stub);
     let dangling = word === "" ? before.dangling : unfinished && !(named && bare(given) === word);
     let sentenceWords = before.sentenceWords + Number(word !== "");
     const stopped = /[.!?]"?$/.test(written);
@@ -189,8 +190,8 @@ export class Rules {
     return chunk.endsWith(".") && this.language.abbreviates(bare(chunk));
   }
 
-  /** Nothing if the model has spelled a name in its own way. */
-  #stillMissing({ text, given, written, before }: Draft): readonly number[] | undefined {
+  /** Nothing if a name has been spelled otherwise than the user did. */
+  #stillMissing({ text, given, written, giver, before }: Draft): readonly number[] | undefined {
     if (before.missing.length === 0) return before.missing;
     const chunk = fold(given + written);
     const found = before.missing.filter(
@@ -198,7 +199,7 @@ export class Rules {
     );
     if (found.length === 0) return before.missing;
     const respelled = (i: number): boolean => /\p{Lu}/u.test(this.mentions[i]) && !text.includes(this.mentions[i]);
-    return given === "" && found.some(respelled) ? undefined : before.missing.filter((i) => !found.includes(i));
+    return giver !== "prefix" && found.some(respelled) ? undefined : before.missing.filter((i) => !found.includes(i));
   }
 
   #opensEmptily(trail: Trail): boolean {

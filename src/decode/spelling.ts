@@ -6,11 +6,13 @@ const RUN = String.raw`[\p{L}\p{N}][\p{L}\p{N}\p{M}]*`;
 const JOINT = String.raw`(?:[-'’/&]|(?<=\d)[.,:](?=\d))`;
 const CLOSING = `(?:[,;.!?]"?|"[,;.!?]?)?`;
 const WORD = new RegExp(`^"?[$€£]?${RUN}(?:${JOINT}${RUN}){0,3}(?:(?<=s)['’]|(?<=\\d)%)?${CLOSING}$`, "u");
+/** A repeated syllable, or a word run into a number: "3rd" and "35mm" are words, "11dogs" is not. */
+const JUNK = /(\p{L}+)\1{3}|\d\p{Ll}{3}|\p{Ll}{2}\d/u;
 const AFTER_GIVEN = new RegExp(`^(?:['’]s)?${CLOSING}$`, "u");
 
 /** Whether a chunk is whole: `written` by the model, after any part of it that was `given` by the user. */
 export function isWord(given: string, written: string): boolean {
-  if (written.length > MAX_CHUNK_LENGTH || /(\p{L}+)\1{3}/u.test(written)) return false;
+  if (written.length > MAX_CHUNK_LENGTH || JUNK.test(written)) return false;
   if (given === "") return WORD.test(written);
   if (/(^|[^\p{L}\p{N}.,!?])"$|[-([]$/u.test(given)) return written === '"' || WORD.test(written);
   // The user's own word stays whole, and its punctuation is not doubled.

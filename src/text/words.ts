@@ -35,7 +35,7 @@ export function levelRange(level: number): Range {
 
 /** The form in which texts are compared: one case, NFC, one kind of apostrophe and single spaces. */
 export function fold(text: string): string {
-  if (/^[!-~]*$/.test(text)) return text.toLowerCase();
+  if (!/[^ -~]|^ | $| {2}/.test(text)) return text.toLowerCase();
   return text.toLowerCase().normalize("NFC").replaceAll("ς", "σ").replaceAll("’", "'").replace(/\s+/g, " ").trim();
 }
 
