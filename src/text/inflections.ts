@@ -74,7 +74,7 @@ function formsOf(base: string): string[] {
 }
 
 /** Every word that `word` could be a form of. With no dictionary, some are not real words, which bans nothing. */
-function basesOf(word: string): string[] {
+export function basesOf(word: string): string[] {
   const stems = [1, 2, 3, 4].map((cut) => word.slice(0, -cut));
   const guesses = stems.flatMap((stem) => ["", "e", "y", "ie", "f", "fe", "an"].map((ending) => stem + ending));
   const regular = guesses.filter((guess) => guess.length > 1 && formsOf(guess).includes(word));
