@@ -4,6 +4,7 @@ import { lstat, readdir, stat } from "node:fs/promises";
 import { basename, dirname, extname, sep } from "node:path";
 import picomatch from "picomatch";
 import { CutlineError, fileError, systemCode } from "../core/errors.js";
+import { CLUTTER, CLUTTER_FOLDERS } from "../datasets/clutter.js";
 import { imageFormat, isImageName, SIGNATURE_BYTES } from "../images/formats.js";
 import { type ImageSource, readImageFile, readImageStream, readStart } from "../images/source.js";
 
@@ -24,10 +25,6 @@ interface Search {
 }
 
 const WILDCARD = /[*?]|\[.+\]|\{.+\}/s;
-
-/** What systems leave beside photos. Some of it is named like an image, or holds thumbnails. */
-const CLUTTER = /^(\._.*|\.DS_Store|Thumbs\.db|desktop\.ini)$/is;
-const CLUTTER_FOLDERS = /^(\..*|__MACOSX|@eaDir|\$RECYCLE\.BIN|System Volume Information)$/s;
 
 /** Camera raw files start like a TIFF, but a TIFF reader finds only a thumbnail or sensor data in them. */
 const CAMERA_RAW = /\.(3fr|arw|cr2|dng|erf|iiq|nef|nrw|pef|sr2|srw)$/i;

@@ -7,11 +7,18 @@ import type { ImageSource } from "../images/source.js";
 export type Job = {
   /** The name to report it under. */
   file: string;
-  /** A manifest's other fields. */
+  /** A manifest's other fields, or a data set's id. */
   fields?: ReadonlyMap<string, unknown>;
-  /** The manifest line that it came from, for messages. */
+  /** Where a manifest or a data set names it, for messages. */
   place?: string;
 } & ({ source: ImageSource; controls: Controls } | { error: CutlineError });
+
+/** A run's jobs, with what the user should hear before it starts. */
+export interface Jobs {
+  jobs: AsyncIterable<Job> | Iterable<Job>;
+  total?: number;
+  warnings: string[];
+}
 
 /** Refuses bad or conflicting controls now, where the captioner would do so only once its model had loaded. */
 export function checked(controls: RawControls): Controls {

@@ -1,35 +1,49 @@
 import { CutlineError } from "../core/errors.js";
 import type { RawControls } from "../datasets/cells.js";
 import { isRegularFile, type ManifestRow, readManifest } from "../datasets/manifest.js";
-import type { ColumnMap } from "../datasets/manifest-columns.js";
+import { type ColumnMap, misspeltControl } from "../datasets/manifest-columns.js";
 import { place } from "../datasets/place.js";
-import { checked, type Job } from "./job.js";
+import { nameKey } from "../datasets/row.js";
+import { checked, type Job, type Jobs } from "./job.js";
+
+/** The controls that a scorer checks a caption against. A row's own values for them go into its result. */
+const MEASURED = ["words", "level", "maxChars", "mention", "skeleton"] as const;
 
 /**
  * A job for every row, with `defaults` for what the row leaves unset. The whole manifest is read once first, so that a
  * fault near its end stops the run now rather than hours into it.
  */
-export async function manifestJobs(
-  path: string,
-  columns: ColumnMap,
-  defaults: RawControls,
-): Promise<{ jobs: AsyncGenerator<Job>; total: number }> {
+export async function manifestJobs(path: string, columns: ColumnMap, defaults: RawControls): Promise<Jobs> {
   const rereadable = isRegularFile(path);
   const kept: ManifestRow[] = [];
+  const names = new Set<string>();
   let total = 0;
   for await (const row of readManifest(path, columns)) {
     total++;
+    for (const name of row.fields.keys()) names.add(name);
     if (!rereadable) kept.push(row);
   }
   async function* jobs(): AsyncGenerator<Job> {
     for await (const row of rereadable ? readManifest(path, columns) : kept) yield toJob(path, row, defaults);
   }
-  return { jobs: jobs(), total };
+  return { jobs: jobs(), total, warnings: misspellings(path, names, columns) };
+}
+
+function misspellings(path: string, names: ReadonlySet<string>, columns: ColumnMap): string[] {
+  const chosen = new Set([...columns.values()].flat().map(nameKey));
+  return [...names].flatMap((name) => {
+    const control = misspeltControl(name);
+    if (!control || chosen.has(nameKey(name)) || columns.get(control)?.length === 0) return [];
+    return [
+      `${path}: the column "${name}" only passes through. If it means ${control}, add --column ${control}="${name}".`,
+    ];
+  });
 }
 
 function toJob(manifest: string, row: ManifestRow, defaults: RawControls): Job {
   const { file, fields } = row;
   if ("error" in row) return { file, fields, error: row.error };
+  for (const name of MEASURED) if (name in row.controls && !fields.has(name)) fields.set(name, row.controls[name]);
   const job = { file, fields, place: place(manifest, row.line) };
   try {
     return { ...job, source: row.path, controls: checked(withDefaults(row.controls, defaults)) };

@@ -1,10 +1,12 @@
-import { checked, type Job } from "../bulk/job.js";
+import { isDataset } from "../bulk/dataset-path.js";
+import { checked, type Jobs } from "../bulk/job.js";
 import { pathJobs } from "../bulk/path-jobs.js";
 import { ResultFile } from "../bulk/result-file.js";
 import { resultLine } from "../bulk/result-line.js";
 import { type Model, type Outcome, runJobs } from "../bulk/run.js";
 import { CutlineError } from "../core/errors.js";
 import type { RawControls } from "../datasets/cells.js";
+import { parseDatasetColumns } from "../datasets/dataset-columns.js";
 import { parseColumnMap } from "../datasets/manifest-columns.js";
 import { CONTROL_NAMES } from "../decode/controls.js";
 import type { CaptionFlags } from "./caption.js";
@@ -21,13 +23,15 @@ interface Tally {
 
 /** Runs `cutline caption`, and gives its exit code. Whatever can be refused is refused before the model loads. */
 export async function runCaption(paths: string[], flags: CaptionFlags): Promise<number> {
-  checkUsage(paths, flags);
+  const dataset = paths.length === 1 && (await isDataset(paths[0], Boolean(flags.images || flags.split)));
+  checkUsage(paths, flags, dataset);
   const tally: Tally = { captioned: 0, failed: 0, skipped: 0 };
-  const { jobs, total } = await findJobs(paths, flags, () => tally.skipped++);
-  const inputs = flags.manifest ? [flags.manifest] : paths;
+  const { jobs, total, warnings } = await findJobs(paths, flags, dataset, () => tally.skipped++);
+  const inputs = flags.manifest ? [flags.manifest] : [...paths, ...(flags.split ? [flags.split] : [])];
   const out = flags.out ? await ResultFile.open(flags.out, inputs, Boolean(flags.overwrite)) : undefined;
   const signal = interruptSignal();
   const progress = new Progress();
+  for (const warning of warnings) progress.note(`warning: ${warning}`);
   try {
     for await (const outcome of runJobs(jobs, () => loadModel(flags, progress, signal), signal)) {
       progress.clear();
@@ -54,11 +58,12 @@ export async function runCaption(paths: string[], flags: CaptionFlags): Promise<
   return tally.failed > 0 ? EXIT.failed : EXIT.done;
 }
 
-function checkUsage(paths: readonly string[], flags: CaptionFlags): void {
+function checkUsage(paths: readonly string[], flags: CaptionFlags, dataset: boolean): void {
   const faults: [unknown, string][] = [
     [!flags.manifest && paths.length === 0, 'Expected an image, a folder or --manifest. See "cutline caption --help"'],
     [flags.manifest && paths.length > 0, "Expected paths or --manifest, got both"],
-    [flags.column && !flags.manifest, "--column needs --manifest"],
+    [flags.column && !flags.manifest && !dataset, "--column needs --manifest or a data set"],
+    [(flags.images || flags.split) && !dataset, "--images and --split need one data set, given as the only path"],
     [flags.overwrite && !flags.out, "--overwrite needs --out"],
     [paths.indexOf("-") !== paths.lastIndexOf("-"), 'Expected "-" at most once: stdin holds one image'],
   ];
@@ -69,22 +74,28 @@ function checkUsage(paths: readonly string[], flags: CaptionFlags): void {
 async function findJobs(
   paths: readonly string[],
   flags: CaptionFlags,
+  dataset: boolean,
   onSkip: () => void,
-): Promise<{ jobs: AsyncIterable<Job>; total?: number }> {
+): Promise<Jobs> {
   const given: RawControls = Object.fromEntries(
     CONTROL_NAMES.filter((name) => flags[name] !== undefined).map((name) => [name, flags[name]]),
   );
   const controls = checked(given);
-  if (!flags.manifest) return { jobs: pathJobs(paths, controls, onSkip) };
+  if (dataset) {
+    const { datasetJobs } = await import("../bulk/dataset-jobs.js");
+    const columns = parseDatasetColumns(flags.column ?? []);
+    return datasetJobs(paths[0], { images: flags.images, split: flags.split, columns }, controls);
+  }
+  if (!flags.manifest) return { jobs: pathJobs(paths, controls, onSkip), warnings: [] };
   const { manifestJobs } = await import("../bulk/manifest-jobs.js");
   return manifestJobs(flags.manifest, parseColumnMap(flags.column ?? []), given);
 }
 
 async function loadModel(flags: CaptionFlags, progress: Progress, signal: AbortSignal): Promise<Model> {
   const { Captioner } = await import("../models/captioner.js");
-  const { model, precision, threads, cacheDir, weights, offline } = flags;
+  const { model, precision, threads, cacheDir, cacheFeatures, weights, offline } = flags;
   return Captioner.load({
-    ...{ model, precision, threads, cacheDir, weights, offline, signal },
+    ...{ model, precision, threads, cacheDir, cacheFeatures, weights, offline, signal },
     onProgress: (download) => progress.download(download),
     onStatus: (message) => progress.note(message),
   });

@@ -4,6 +4,8 @@ import { addControlFlags, repeated } from "./control-flags.js";
 
 export interface CaptionFlags extends RawControls {
   manifest?: string;
+  images?: string;
+  split?: string;
   column?: string[];
   json?: boolean;
   out?: string;
@@ -12,6 +14,7 @@ export interface CaptionFlags extends RawControls {
   precision?: "int8" | "float32";
   threads?: number;
   cacheDir?: string;
+  cacheFeatures?: boolean;
   weights?: string;
   offline?: boolean;
 }
@@ -23,6 +26,7 @@ Examples:
   cutline caption photos/ "scans/**/*.tif" --neutral --out captions.jsonl
   cat dog.jpg | cutline caption - --json
   cutline caption --manifest shop.csv --column mention="Product name" --json
+  cutline caption dataset_coco.json --images coco/ --split test --out test.jsonl
 
 Results go to stdout and progress to stderr.
 Exit 0: all done. Exit 1: some inputs failed. Exit 2: wrong usage.`;
@@ -42,12 +46,14 @@ export function addCaptionCommand(program: Command): void {
   const command = program
     .command("caption")
     .description("write a caption for each image")
-    .argument("[paths...]", 'image files, folders, globs, or "-" for stdin');
+    .argument("[paths...]", 'image files, folders, globs, "-" for stdin, or one data set');
   addControlFlags(command);
   command
     .optionsGroup("Input and output:")
     .option("--manifest <file>", "read images and their controls from CSV, TSV or JSON lines", filled)
-    .option("--column <name=column>", "take a control or the file from this manifest column (repeatable)", repeated)
+    .option("--images <dir>", "where a data set's images are", filled)
+    .option("--split <name|file>", "only this split of a data set, or the images that a file lists", filled)
+    .option("--column <name=column>", "take a control or the file from this column (repeatable)", repeated)
     .option("--json", "print one line of JSON for each input")
     .option("--out <file>", "write those lines to a .jsonl file instead", filled)
     .option("--overwrite", "let --out replace a file")
@@ -58,6 +64,7 @@ export function addCaptionCommand(program: Command): void {
     )
     .option("--threads <n>", "how many CPU threads to use", positive)
     .option("--cache-dir <dir>", "where downloaded and prepared models are kept", filled)
+    .option("--cache-features", "keep each image's features there too, so that later runs on it are faster")
     .option("--weights <dir>", "read the model's files from this folder instead of downloading", filled)
     .option("--offline", "never use the network")
     .addHelpText("after", EXAMPLES)

@@ -1,5 +1,6 @@
 import { CutlineError } from "../core/errors.js";
 import type { Controls } from "../decode/controls.js";
+import { listCell } from "./list-cell.js";
 
 /** Controls as a person gave them, not yet checked by `parseControls`. */
 export type RawControls = Partial<Record<keyof Controls, unknown>>;
@@ -89,11 +90,7 @@ function list(separator: RegExp): Convert {
 }
 
 function jsonList(text: string, control: string): unknown[] {
-  // pandas saves a list the way Python prints it.
-  if (/^\[\s*('[^'\\]*'\s*,\s*)*'[^'\\]*'\s*\]$/.test(text)) return [...text.matchAll(/'([^']*)'/g)].map((m) => m[1]);
-  try {
-    return JSON.parse(text).map(numberAsText);
-  } catch {
-    throw refusal(control, text, 'is not a valid list. Write ["one", "two"] or one|two.');
-  }
+  const items = listCell(text);
+  if (!items) throw refusal(control, text, 'is not a valid list. Write ["one", "two"] or one|two.');
+  return items.map(numberAsText);
 }

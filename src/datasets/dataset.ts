@@ -1,26 +1,39 @@
-import { dirname } from "node:path";
-import type { Dataset, DatasetOptions, Entry } from "./entry.js";
-import { normalId } from "./ids.js";
-import { imagePath } from "./image-path.js";
-import { readRows } from "./rows.js";
+import { stat } from "node:fs/promises";
+import { CutlineError } from "../core/errors.js";
+import { readDatasetFile } from "./dataset-file.js";
+import { METADATA, readDatasetFolder } from "./dataset-folder.js";
+import type { Dataset, DatasetColumns, DatasetOptions } from "./entry.js";
+import { groupRecords } from "./grouping.js";
+import { imageLocator } from "./image-locator.js";
+import { selectSplit, splitOfPath } from "./splits.js";
 
+export { parseDatasetColumns } from "./dataset-columns.js";
 export type { Dataset, DatasetColumns, DatasetOptions, Entry } from "./entry.js";
 
+const FIXED_FORMATS = ["coco", "karpathy", "flickr", "sidecars", "cutline"];
+
+/** Reads a file or a folder of captions, in whichever format it is. "-" is stdin. */
 export async function readDataset(path: string, options: DatasetOptions = {}): Promise<Dataset> {
-  const entries = new Map<string | undefined, Entry>();
-  const add = (row: Record<string, unknown>, place: string): void => {
-    const id = normalId(row.image_id ?? row.id);
-    const file = (row.file ?? row.file_name) as string | undefined;
-    const image = file && imagePath(options.images ?? dirname(path), file);
-    const fields = new Map(Object.entries(row));
-    const entry = entries.get(id ?? file) ?? { id, file, path: image, captions: [], place, fields };
-    const caption = row.caption ?? row.text ?? row.paragraph;
-    if (typeof caption === "string" && caption.trim()) entry.captions.push(caption.trim());
-    entries.set(id ?? file, entry);
-  };
-  for await (const { fields, line } of readRows(path, { expected: "names", matches: () => true })) {
-    const row = Object.fromEntries(fields);
-    for (const item of [row.images ?? row, row.annotations ?? []].flat()) add(item as never, `${path}, line ${line}`);
+  const { images, split } = options;
+  const columns: DatasetColumns = options.columns ?? new Map();
+  if (images !== undefined && !(await isFolder(images))) {
+    throw new CutlineError("invalid_argument", `Expected a folder for --images, got "${images}"`);
   }
-  return { path, format: "json", entries: [...entries.values()], emptyCaptions: 0, failedRows: 0, warnings: [] };
+  const folder = path !== "-" && (await isFolder(path));
+  const reading = await (folder ? readDatasetFolder : readDatasetFile)(path, columns);
+  const { format, records } = reading;
+  if (records.length === 0) throw new CutlineError("invalid_data", `${path} has no images or captions.`);
+  if (METADATA.test(path)) for (const record of records) record.split ??= splitOfPath(record.file ?? "");
+  const selected = split === undefined ? { records, warnings: [] } : await selectSplit(path, records, split);
+  const locate = imageLocator(path, reading, images ?? (folder ? path : undefined));
+  const grouped = groupRecords(path, selected.records, locate);
+  const warnings = [...reading.warnings, ...selected.warnings, ...grouped.warnings];
+  if (FIXED_FORMATS.includes(format) && [...columns.values()].flat().length > 0) {
+    warnings.push(`${path}: --column does not apply to the ${format} format.`);
+  }
+  return { path, format, ...grouped, warnings };
+}
+
+async function isFolder(path: string): Promise<boolean> {
+  return (await stat(path).catch(() => undefined))?.isDirectory() ?? false;
 }

@@ -2,9 +2,13 @@ import { existsSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { CutlineError } from "../core/errors.js";
 
+export function isUrl(written: string): boolean {
+  return /^[a-z][a-z\d+.-]+:\/\//i.test(written);
+}
+
 /** Finds the image that a data file names, though that file may have been written on another system. */
 export function imagePath(folder: string, written: string): string {
-  if (/^[a-z][a-z\d+.-]+:\/\//i.test(written)) {
+  if (isUrl(written)) {
     throw new CutlineError("invalid_data", `${written} is a URL. Download the image, and give its path.`);
   }
   const locate = (path: string): string => (isAbsolute(path) ? path : join(folder, path));

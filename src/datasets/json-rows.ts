@@ -1,5 +1,4 @@
-import { isInteger, isSafeNumber, parse as parseExactly } from "lossless-json";
-import { messageOf } from "../core/errors.js";
+import { isObject, jsonError, parseJson } from "./json.js";
 import { dataError } from "./place.js";
 import type { Row } from "./row.js";
 
@@ -53,30 +52,12 @@ export async function* jsonBlockRows(path: string, lines: AsyncIterable<string>)
 }
 
 function toRow(path: string, line: number, text: string): Row {
-  const faulty = (cause: string): Row => ({ line, fields: new Map(), error: dataError(path, line, cause) });
   let value: unknown;
   try {
-    value = parseJson(withoutNaN(text));
+    value = parseJson(text);
   } catch (error) {
-    const hint = /\\[^"\\/bfnrtu]/.test(text) ? " Write a backslash as \\\\." : "";
-    return faulty(`not valid JSON (${messageOf(error)}).${hint}`);
+    return { line, fields: new Map(), error: jsonError(path, line, text, error) };
   }
-  if (typeof value !== "object" || value === null || Array.isArray(value)) {
-    return faulty(`expected a JSON object, got ${text.slice(0, 40)}.`);
-  }
-  return { line, fields: new Map(Object.entries(value)) };
-}
-
-/** Python writes NaN for what pandas read as an empty cell. */
-function withoutNaN(text: string): string {
-  if (!text.includes("NaN")) return text;
-  return text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|\bNaN\b/g, (token) => (token === "NaN" ? "null" : token));
-}
-
-/** `JSON.parse` would round a 64-bit id, so those become bigints. The exact parser is slower, and runs only then. */
-function parseJson(text: string): unknown {
-  if (!/[:,[]\s*-?\d{16}/.test(text)) return JSON.parse(text);
-  return parseExactly(text, null, (digits) =>
-    isInteger(digits) && !isSafeNumber(digits) ? BigInt(digits) : Number(digits),
-  );
+  if (isObject(value)) return { line, fields: new Map(Object.entries(value)) };
+  return { line, fields: new Map(), error: dataError(path, line, `expected a JSON object, got ${text.slice(0, 40)}.`) };
 }

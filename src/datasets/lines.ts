@@ -1,6 +1,6 @@
 import { isAscii, isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
-import { pipeline } from "node:stream";
+import { pipeline, Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 // Node 20's TextDecoder reads Windows-1252 as Latin-1, which loses curly quotes, dashes and the euro sign.
 import iconv from "iconv-lite";
@@ -10,6 +10,8 @@ import { dataError } from "./place.js";
 
 /** Generous, because a minified JSON file is a single line. */
 const MAX_LINE_MIB = 256;
+/** Just under the longest string that V8 can hold. */
+const MAX_TEXT_MIB = 500;
 const SNIFFED_BYTES = 512;
 const CR = 13;
 const LF = 10;
@@ -20,33 +22,64 @@ type Bytes = AsyncIterable<Buffer>;
  * Streams the lines of a text file without their endings (LF, CRLF or CR), blank ones included, so that the nth item
  * is line n. Gzip, UTF-8, UTF-16 and Windows-1252 are known by content. "-" is stdin.
  */
-export async function* readLines(path: string): AsyncGenerator<string> {
+export function readLines(path: string): AsyncGenerator<string> {
+  return decodeLines(path, readBytes(path));
+}
+
+/** The whole of a file that `readLines` can read, with every line ending as LF. */
+export async function readText(path: string): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of readBytes(path)) {
+    size += chunk.length;
+    if (size > MAX_TEXT_MIB * 2 ** 20) {
+      throw new CutlineError("invalid_data", `${path} holds more than ${MAX_TEXT_MIB} MiB of text. Split it.`);
+    }
+    chunks.push(chunk);
+  }
+  const bytes = Buffer.concat(chunks, size);
+  if (isUtf8(bytes) && !bytes.includes(0)) {
+    const text = bytes.toString();
+    const unmarked = text.includes("\uFEFF") ? text.replace(/^\uFEFF+/gm, "") : text;
+    return bytes.includes(CR) ? unmarked.replace(/\r\n?/g, "\n") : unmarked;
+  }
+  const lines: string[] = [];
+  for await (const line of decodeLines(path, Readable.from(chunks))) lines.push(line);
+  return lines.join("\n");
+}
+
+/** A file's contents, unzipped, in an 8-bit encoding. */
+async function* readBytes(path: string): Bytes {
   const file = path === "-" ? process.stdin : createReadStream(path);
   try {
-    let line = 0;
-    let sawUtf8 = false;
-    for await (const bytes of splitLines(path, fromUtf16(path, gunzipped(file)))) {
-      line++;
-      if (bytes.includes(0))
-        throw dataError(path, line, "found a NUL byte, which text does not have. Expected CSV, TSV or JSON lines.");
-      if (isUtf8(bytes)) {
-        sawUtf8 ||= !isAscii(bytes);
-        // Files joined with `cat` have a byte-order mark at every seam.
-        yield bytes.toString().replace(/^\uFEFF+/, "");
-        continue;
-      }
-      const text = iconv.decode(bytes, "windows-1252");
-      const partlyUtf8 = sawUtf8 && /[^\p{ASCII}\uFFFD]/u.test(bytes.toString());
-      if (partlyUtf8 || text.includes("\uFFFD")) {
-        throw dataError(path, line, "the text is neither UTF-8 nor Windows-1252. Save the file as UTF-8.");
-      }
-      yield text;
-    }
+    yield* fromUtf16(path, gunzipped(file));
   } catch (error) {
     if (!systemCode(error)?.startsWith("Z_")) throw fileError("read", path, error);
     throw new CutlineError("invalid_data", `${path}: the gzip data is damaged or cut short.`, { cause: error });
   } finally {
     file.destroy();
+  }
+}
+
+async function* decodeLines(path: string, contents: Bytes): AsyncGenerator<string> {
+  let line = 0;
+  let sawUtf8 = false;
+  for await (const bytes of splitLines(path, contents)) {
+    line++;
+    if (bytes.includes(0))
+      throw dataError(path, line, "found a NUL byte, which text does not have. Expected CSV, TSV or JSON lines.");
+    if (isUtf8(bytes)) {
+      sawUtf8 ||= !isAscii(bytes);
+      // Files joined with `cat` have a byte-order mark at every seam.
+      yield bytes.toString().replace(/^\uFEFF+/, "");
+      continue;
+    }
+    const text = iconv.decode(bytes, "windows-1252");
+    const partlyUtf8 = sawUtf8 && /[^\p{ASCII}\uFFFD]/u.test(bytes.toString());
+    if (partlyUtf8 || text.includes("\uFFFD")) {
+      throw dataError(path, line, "the text is neither UTF-8 nor Windows-1252. Save the file as UTF-8.");
+    }
+    yield text;
   }
 }
 

@@ -1,5 +1,7 @@
+import { distance } from "fastest-levenshtein";
 import { CutlineError } from "../core/errors.js";
 import { CONTROL_NAMES, type Controls } from "../decode/controls.js";
+import { parseColumnFlags } from "./column-flags.js";
 import { nameKey } from "./row.js";
 
 /** What a manifest's column can supply. */
@@ -9,7 +11,7 @@ export type Role = "file" | keyof Controls;
 export type ColumnMap = ReadonlyMap<Role, readonly string[]>;
 
 const ROLES: readonly Role[] = ["file", ...CONTROL_NAMES];
-const FILE_ALIASES = new Set(
+export const FILE_ALIASES: ReadonlySet<string> = new Set(
   [
     "file_name",
     "file_path",
@@ -30,25 +32,9 @@ export function addsUp(role: Role): role is "mention" | "avoid" {
   return role === "mention" || role === "avoid";
 }
 
-/** Reads `--column` values, such as `mention=Product name`. */
+/** Reads a manifest's `--column` values, such as `mention=Product name`. */
 export function parseColumnMap(pairs: readonly string[]): ColumnMap {
-  const map = new Map<Role, string[]>();
-  for (const pair of pairs) {
-    const [, target = "", column = ""] = /^([^=]*)=(.*)$/s.exec(pair) ?? [];
-    const role = ROLES.find((name) => nameKey(name) === nameKey(target));
-    if (!role) {
-      const expected = `NAME=COLUMN, where NAME is one of ${ROLES.join(", ")}`;
-      throw new CutlineError("invalid_argument", `Expected ${expected} for --column, got ${JSON.stringify(pair)}`);
-    }
-    if (map.has(role) && !addsUp(role)) {
-      throw new CutlineError("invalid_argument", `Expected one --column for ${role}, got two`);
-    }
-    if (role === "file" && !column.trim()) {
-      throw new CutlineError("invalid_argument", "Expected a column's name after --column file=");
-    }
-    map.set(role, [...(map.get(role) ?? []), column.trim()].filter(Boolean));
-  }
-  return map;
+  return parseColumnFlags(pairs, ROLES, addsUp);
 }
 
 /** Which of `names` supply the role: the chosen ones, or else those that are called after it. */
@@ -77,4 +63,17 @@ export function assignColumns(names: readonly string[], chosen: ColumnMap): Map<
     if (columns.length > 0) roles.set(role, columns);
   }
   return roles;
+}
+
+/** The control whose name this is one slip away from: a letter added, lost or changed, or two swapped. */
+export function misspeltControl(name: string): keyof Controls | undefined {
+  const key = nameKey(name);
+  const letters = (text: string): string => [...text].sort().join("");
+  return CONTROL_NAMES.find((control) => {
+    const right = nameKey(control);
+    // Too many real words are one letter from a short name: "speed", "long", "county".
+    if (right.length < 5 || control === "count") return key === `${right}s`;
+    const edits = distance(key, right);
+    return edits === 1 || (edits === 2 && letters(key) === letters(right));
+  });
 }

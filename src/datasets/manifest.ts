@@ -2,6 +2,8 @@ import { statSync } from "node:fs";
 import { dirname } from "node:path";
 import { CutlineError, messageOf } from "../core/errors.js";
 import { controlValue, type RawControls } from "./cells.js";
+import { isCocoLike } from "./coco.js";
+import { checkChosen } from "./column-flags.js";
 import { imagePath } from "./image-path.js";
 import { addsUp, assignColumns, type ColumnMap, columnsFor, type Role } from "./manifest-columns.js";
 import { dataError, place } from "./place.js";
@@ -33,6 +35,11 @@ export async function* readManifest(path: string, chosen: ColumnMap = new Map())
   }
   let empty = true;
   for await (const row of readRows(path, headerRule(path, chosen))) {
+    const first = empty ? Object.fromEntries(row.fields) : {};
+    if (isCocoLike(first) && columnsFor("file", Object.keys(first), chosen).length === 0) {
+      const advice = "Give it without --manifest, and its images' folder with --images.";
+      throw new CutlineError("invalid_data", `${path} is a COCO or Karpathy data set, not a manifest. ${advice}`);
+    }
     empty = false;
     yield interpret(row, path, folder, rolesOf);
   }
@@ -53,7 +60,9 @@ export function isRegularFile(path: string): boolean {
 function headerRule(path: string, chosen: ColumnMap): HeaderRule {
   const file = chosen.get("file")?.[0];
   return {
-    expected: file ? `the column "${file}"` : 'a "file" column. Add one, or name yours with --column file=NAME',
+    expected: file
+      ? `the column "${file}"`
+      : 'a "file" column. Add one, or name yours with --column file=NAME. Give a Flickr token file without --manifest',
     matches: (names) => columnsFor("file", names, chosen).length > 0,
     check(names, line): void {
       checkChosen(place(path, line), names, chosen);
@@ -64,15 +73,6 @@ function headerRule(path: string, chosen: ColumnMap): HeaderRule {
       }
     },
   };
-}
-
-function checkChosen(where: string, names: readonly string[], chosen: ColumnMap): void {
-  const keys = new Set(names.map(nameKey));
-  const missing = [...chosen.values()].flat().find((column) => !keys.has(nameKey(column)));
-  if (missing === undefined) return;
-  const present = names.filter(Boolean).map((name) => JSON.stringify(name));
-  const message = `${where}: there is no column "${missing}" for --column. There are ${present.join(", ")}.`;
-  throw new CutlineError("invalid_argument", message);
 }
 
 function interpret(

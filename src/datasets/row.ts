@@ -10,10 +10,19 @@ export interface Row {
   error?: CutlineError;
 }
 
+const MAX_REMEMBERED_NAMES = 10_000;
+const keys = new Map<string, string>();
+
 /** The form in which names are compared: "Max chars", "max-chars" and "maxChars" are one name. */
 export function nameKey(name: string): string {
-  return name
-    .normalize("NFKC")
-    .toLowerCase()
-    .replace(/[\s\p{Cf}_-]/gu, "");
+  // A large file asks for the same few names millions of times.
+  let key = keys.get(name);
+  if (key === undefined) {
+    key = name
+      .normalize("NFKC")
+      .toLowerCase()
+      .replace(/[\s\p{Cf}_-]/gu, "");
+    if (keys.size < MAX_REMEMBERED_NAMES) keys.set(name, key);
+  }
+  return key;
 }

@@ -5,8 +5,12 @@ import type { Row } from "./row.js";
 import { type HeaderRule, tableRows } from "./table.js";
 
 /** Streams the rows of a table, JSON lines or a JSON array. A fault that is not confined to one row is thrown. */
-export async function* readRows(path: string, header: HeaderRule): AsyncGenerator<Row> {
-  const { head, all, close } = await peek(readLines(path), (seen) => Boolean(seen.at(-1)?.trim()));
+export async function* readRows(
+  path: string,
+  header: HeaderRule,
+  lines: AsyncIterable<string> = readLines(path),
+): AsyncGenerator<Row> {
+  const { head, all, close } = await peek(lines, (seen) => Boolean(seen.at(-1)?.trim()));
   try {
     const first = head.at(-1)?.trim() ?? "";
     if (/^(\{$|\[\s*([{\]]|$))/.test(first)) yield* jsonBlockRows(path, all);

@@ -13,6 +13,8 @@ export interface HeaderRule {
   matches(names: readonly string[]): boolean;
   /** Sees the chosen header, duplicates included, before any row. Throws to refuse the file. */
   check?(names: readonly string[], line: number): void;
+  /** Whether the last column is prose, in which a comma may stand without quotes. */
+  endsInProse?(names: readonly string[]): boolean;
 }
 
 interface Header {
@@ -21,7 +23,13 @@ interface Header {
   names: string[];
 }
 
-const HEADER_WITHIN_LINES = 100;
+interface TableRecord {
+  line: number;
+  cells: string[];
+  raw: string;
+}
+
+export const HEADER_WITHIN_LINES = 100;
 const MAX_ROW_MIB = 16;
 /** Tab is first so that it wins for a lone column, whose cells may then hold bare commas. */
 const DELIMITERS = ["\t", ",", ";", "|"];
@@ -40,7 +48,10 @@ export async function* tableRows(path: string, lines: AsyncIterable<string>, rul
     const header = findHeader(path, head, rule);
     rule.check?.(header.names, header.line);
     const names = distinct(header.names);
-    for await (const { line, cells } of records(path, all, header)) {
+    const prose = header.delimiter === "," && rule.endsInProse?.(header.names);
+    for await (const record of records(path, all, header)) {
+      const { line } = record;
+      const cells = prose ? withCommasInLast(record, names.length) : record.cells;
       const width = cells.findLastIndex(Boolean) + 1;
       if (width === 0 || header.names.every((name, i) => name === (cells[i] ?? ""))) continue;
       const fields = new Map<string, unknown>();
@@ -58,6 +69,22 @@ export async function* tableRows(path: string, lines: AsyncIterable<string>, rul
   } finally {
     await close();
   }
+}
+
+/** Cells beyond the header's rejoin the last one, unless the row uses quoting and so meant them to be apart. */
+function withCommasInLast({ cells, raw }: TableRecord, width: number): string[] {
+  const filled = cells.findLastIndex(Boolean) + 1;
+  if (filled <= width) return cells;
+  const pieces = raw.split(",");
+  if (pieces.slice(0, width).some((piece, i) => piece.trim() !== cells[i])) return cells;
+  const end = pieces.findLastIndex((piece) => piece.trim()) + 1;
+  return [
+    ...cells.slice(0, width - 1),
+    pieces
+      .slice(width - 1, end)
+      .join(",")
+      .trim(),
+  ];
 }
 
 function findHeader(path: string, head: readonly string[], rule: HeaderRule): Header {
@@ -108,11 +135,7 @@ function distinct(headings: readonly string[]): string[] {
 }
 
 /** The records from the header on. Titles never reach the parser, where a stray quote in one would swallow rows. */
-async function* records(
-  path: string,
-  lines: AsyncIterable<string>,
-  header: Header,
-): AsyncGenerator<{ line: number; cells: string[] }> {
+async function* records(path: string, lines: AsyncIterable<string>, header: Header): AsyncGenerator<TableRecord> {
   async function* body(): AsyncGenerator<string> {
     let line = 0;
     for await (const text of lines) if (++line >= header.line) yield `${text}\n`;
@@ -121,14 +144,14 @@ async function* records(
   const unclosed = (): CutlineError =>
     dataError(path, next, 'a cell opens with a quote that is not closed. Write a quote inside a quoted cell as "".');
   // This runs as each record is parsed, so `next` is right even when an error discards records that were not yet read.
-  function locate({ record, raw }: { record: string[]; raw: string }): { line: number; cells: string[] } {
+  function locate({ record, raw }: { record: string[]; raw: string }): TableRecord {
     const spanning = record.filter((cell) => cell.includes("\n"));
     // Relaxed quoting lets a stray quote run on to the next one and eat the rows between them. The cell then keeps its
     // opening quote, as otherwise only a cell written with three would.
     if (spanning.some((cell) => /^".*\S$/s.test(cell)) && !raw.includes('"""')) throw unclosed();
     const line = next;
     next += spanning.join("").split("\n").length;
-    return { line, cells: record.map(cellText) };
+    return { line, cells: record.map(cellText), raw };
   }
   // The parser's types do not know that `raw` changes what `on_record` is given.
   const on_record = locate as unknown as Options["on_record"];

@@ -1,0 +1,65 @@
+import { posix } from "node:path";
+import type { Dataset, Entry } from "./entry.js";
+import { faultAt, type ImageRecord, warningOf } from "./records.js";
+import { usualSplit } from "./splits.js";
+
+/** Gathers records into one entry for each image. An id decides which image a record is about or, without one, its file. */
+export function groupRecords(
+  path: string,
+  records: readonly ImageRecord[],
+  locate: (file: string, folder?: string) => string | undefined,
+): Omit<Dataset, "path" | "format"> {
+  const entries: Entry[] = [];
+  const byId = new Map<string, Entry>();
+  const byFile = new Map<string, Entry>();
+  const nameless: string[] = [];
+  const sharedFiles = new Set<string>();
+  const leaked = new Set<string>();
+  let emptyCaptions = 0;
+  let failedRows = 0;
+  for (const record of records) {
+    const { id, file, place, paragraph, fields } = record;
+    if (record.failed) failedRows++;
+    if (!id && !file) {
+      if (record.failed) continue;
+      nameless.push(place);
+    }
+    const key = file && fileKey(file);
+    const sameFile = key ? byFile.get(key) : undefined;
+    const split = usualSplit(record.split);
+    let entry = (id ? byId.get(id) : undefined) ?? (id && sameFile?.id ? undefined : sameFile);
+    if (!entry) {
+      entry = { id, file: undefined, path: undefined, captions: [], split, paragraph, place, fields };
+      entries.push(entry);
+      if (file && sameFile) sharedFiles.add(file);
+    }
+    if (id) {
+      entry.id = id;
+      byId.set(id, entry);
+    }
+    if (file && key && !entry.file) {
+      entry.file = file;
+      entry.path = locate(file, record.folder);
+      if (!sameFile) byFile.set(key, entry);
+    } else if (entry.file && key && entry.file !== file && fileKey(entry.file) !== key) {
+      throw faultAt(place, `the id ${id} is ${file} here, and ${entry.file} at ${entry.place}.`);
+    }
+    entry.split ??= split;
+    if (split && split !== entry.split) leaked.add(file ?? id ?? place);
+    for (const caption of record.captions) {
+      if (!caption) emptyCaptions++;
+      else if (entry.captions.push(caption) === 1) entry.fields = fields;
+    }
+  }
+  const warnings = [
+    ...warningOf(path, "rows that name no image", nameless),
+    ...warningOf(path, "files that are listed under several ids, and count once for each", [...sharedFiles]),
+    ...warningOf(path, "images that are in several splits, and are kept in the first", [...leaked]),
+  ];
+  return { entries, emptyCaptions, failedRows, warnings };
+}
+
+/** ./café.jpg and café.jpg are one file, however the accent is stored. */
+function fileKey(file: string): string {
+  return (/\.\/|\/\//.test(file) ? posix.normalize(file) : file).normalize();
+}

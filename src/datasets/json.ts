@@ -1,0 +1,50 @@
+import { isInteger, isSafeNumber, parse as parseExactly } from "lossless-json";
+import { CutlineError, messageOf } from "../core/errors.js";
+import { dataError } from "./place.js";
+import { nameKey } from "./row.js";
+
+export type JsonObject = Record<string, unknown>;
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** An object's field, in whatever letter case its name was written. */
+export function field(object: JsonObject, name: string): unknown {
+  if (name in object) return object[name];
+  for (const key in object) if (nameKey(key) === nameKey(name)) return object[key];
+  return undefined;
+}
+
+/** The objects in a list field. `where` names the owner in messages. An absent or null field is an empty list. */
+export function objectList(owner: JsonObject, name: string, where: string): JsonObject[] {
+  const list = field(owner, name) ?? [];
+  if (!Array.isArray(list)) throw new CutlineError("invalid_data", `${where}: expected a list in "${name}".`);
+  const bad = list.findIndex((item) => !isObject(item));
+  if (bad >= 0) throw new CutlineError("invalid_data", `${where}, ${name}[${bad}]: expected a JSON object.`);
+  return list;
+}
+
+/** `JSON.parse`, except that NaN is null, and that an integer it would round, such as a 64-bit id, is a bigint. */
+export function parseJson(written: string): unknown {
+  const text = withoutNaN(written);
+  // The exact parser is slower, and runs only where it can matter.
+  if (!/[:,[]\s*-?\d{16}/.test(text)) return JSON.parse(text);
+  return parseExactly(text, null, (digits) =>
+    isInteger(digits) && !isSafeNumber(digits) ? BigInt(digits) : Number(digits),
+  );
+}
+
+/** Words a failure of `parseJson` on `text`, which starts at `firstLine` of its file. */
+export function jsonError(path: string, firstLine: number, text: string, error: unknown): CutlineError {
+  const position = Number(/position (\d+)/.exec(messageOf(error))?.[1] ?? 0);
+  const line = firstLine + text.slice(0, position).split("\n").length - 1;
+  const hint = /\\[^"\\/bfnrtu]/.test(text) ? " Write a backslash as \\\\." : "";
+  return dataError(path, line, `not valid JSON (${messageOf(error)}).${hint}`);
+}
+
+/** Python writes NaN for what pandas read as an empty cell. */
+function withoutNaN(text: string): string {
+  if (!text.includes("NaN")) return text;
+  return text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|\bNaN\b/g, (token) => (token === "NaN" ? "null" : token));
+}
