@@ -9,9 +9,14 @@ const PARTS = ["noun", "verb", "adjective", "adverb", "adjective"] as const;
 /** WordNet's lexicographer files noun.animal and noun.person. */
 const ANIMATE_FILES = ["05", "18"];
 const IRREGULAR_PLURAL = /(men|children|feet|teeth|geese|mice|oxen|cacti)$/;
+const ALSO_NOUNS = wordSet("can inside outside remote uniform");
+/** Plurals that the commoner of two possible singulars would get wrong. */
+const SINGULARS = new Map(
+  Object.entries({ leaves: "leaf", bases: "base", skies: "sky", pants: "pants", jeans: "jeans" }),
+);
 const UNMARKED_PLURALS = wordSet("people cattle police sheep deer fish");
 /** In photos these are not what WordNet's first sense says. */
-const INANIMATE = wordSet("mouse monitor batter pitcher fan jet wing tail planter cooler dresser toaster printer");
+const INANIMATE = wordSet("mouse monitor fan jet wing tail planter cooler dresser toaster printer");
 const ANIMATE = wordSet("people couple family crowd team someone somebody batter pitcher male female cattle");
 
 const uses = { noun: new Map(), verb: new Map(), adjective: new Map(), adverb: new Map() } satisfies Record<
@@ -40,7 +45,8 @@ function baseOf(word: string, part: "noun" | "verb", fits: (base: string) => boo
 /** What a word can be, weighted by how often WordNet's tagged corpus has the lemma as that part of speech. */
 export function readingsOf(word: string): Reading[] {
   const closed = FUNCTION_WORDS.get(word)?.map((tag): Reading => [tag, 1]);
-  if (closed) return word === "can" ? [...closed, ["noun", 1]] : closed;
+  if (closed) return ALSO_NOUNS.has(word) ? [...closed, ["noun", 1]] : closed;
+  if (word === "has") return [["verb-s", 1, "have"]];
   if (/^\d/.test(word)) return guessReadings(word);
   const readings: Reading[] = [];
   const add = (tag: Tag, part: keyof typeof uses, lemma: string | undefined, share: number): void => {
@@ -51,9 +57,12 @@ export function readingsOf(word: string): Reading[] {
     ? baseOf(word, "noun", (base) => !/(s|ing)$/.test(base))
     : baseOf(word, "noun", (base) => /[^s]s$/.test(word) && shorter(base));
   const pluralOnly = UNMARKED_PLURALS.has(word) || /[^siu]s$/.test(word);
-  add("plural", "noun", singular ?? (pluralOnly ? word : undefined), 0.5);
-  if (!singular && word !== "people") add("noun", "noun", word, 1);
-  add("verb", "verb", word, 0.2);
+  add("plural", "noun", SINGULARS.get(word) ?? singular ?? (pluralOnly ? word : undefined), 0.5);
+  const asAdjective = /(ing|ed)$/.test(word) ? 0 : (uses.adjective.get(word) ?? 0);
+  // Left a rare reading, "open" or "delicious" would be learned as a noun, since a noun fits almost anywhere.
+  const mainlyAdjective = !ALSO_NOUNS.has(word) && (asAdjective > 8 * uses.noun.get(word) || word.endsWith("ous"));
+  if (!singular && !mainlyAdjective && word !== "people") add("noun", "noun", word, 1);
+  if (!(asAdjective > uses.verb.get(word) * 2)) add("verb", "verb", word, 0.2);
   const verb = baseOf(word, "verb", (base) =>
     word.endsWith("s") ? base.length < word.length : (uses.verb.get(word) ?? 0) * 5 < uses.verb.get(base),
   );
@@ -62,6 +71,6 @@ export function readingsOf(word: string): Reading[] {
   if (!verb || !/(ing|ed)$/.test(word)) add("adjective", "adjective", word, 1);
   const positive = /^(.{3,}?)(?:er|est)$/.exec(word)?.[1];
   if (readings.length === 0 && positive) readings.push(["adjective", 1], ["noun", 1]);
-  add("adverb", "adverb", word, 0.3);
+  if (asAdjective < uses.adverb.get(word) * 2) add("adverb", "adverb", word, 0.3);
   return readings.length > 0 ? readings : guessReadings(word);
 }

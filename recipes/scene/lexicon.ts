@@ -1,5 +1,5 @@
 // Learns the scene parser's tagger from untagged captions, by Baum-Welch from WordNet's counts and a table of grammar.
-// Usage: npx tsx recipes/scene/lexicon.ts COCO_CAPTIONS.json[.gz]...
+// Usage: npx tsx recipes/scene/lexicon.ts COCO_CAPTIONS.json[.gz] PARAGRAPHS.json[.gz]
 import { writeFileSync } from "node:fs";
 import { readLines } from "../../src/datasets/lines.js";
 import { FUNCTION_WORDS } from "../../src/text/scene/function-words.js";
@@ -51,11 +51,12 @@ function sum(values: readonly number[]): number {
   return values.reduce((total, value) => total + value, 0);
 }
 
-async function sentencesIn(path: string): Promise<Entry[][][]> {
+async function textsIn(path: string): Promise<Entry[][][]> {
   let json = "";
   for await (const line of readLines(path)) json += line;
-  const { annotations }: { annotations: { caption: string }[] } = JSON.parse(json);
-  return annotations.map(({ caption }) => tokensOf(`. ${caption.replace(/[.\s]*$/, "")} .`).map(entriesOf));
+  const data: { annotations: { caption: string }[] } | { paragraph: string }[] = JSON.parse(json);
+  const texts = Array.isArray(data) ? data.map((row) => row.paragraph) : data.annotations.map((row) => row.caption);
+  return texts.map((text) => tokensOf(`. ${text.replace(/[.\s]*$/, "")} .`).map(entriesOf));
 }
 
 /** Adds one text's expected readings to their entries, and its expected transitions to `pairs`. */
@@ -89,8 +90,8 @@ function expect(text: Entry[][], transitions: Float64Array, pairs: Float64Array)
   }
 }
 
-const texts = (await Promise.all(process.argv.slice(2).map(sentencesIn))).flat();
-if (texts.length === 0) throw new Error("Usage: lexicon.ts COCO_CAPTIONS.json[.gz]...");
+const texts = (await Promise.all(process.argv.slice(2).map(textsIn))).flat();
+if (texts.length === 0) throw new Error("Usage: lexicon.ts COCO_CAPTIONS.json[.gz] PARAGRAPHS.json[.gz]");
 for (const word of FUNCTION_WORDS.keys()) entriesOf(word);
 
 const grammar = Float64Array.from(STATES.flatMap((from) => STATES.map((to) => plausibility(from, to))));

@@ -3,21 +3,45 @@ import { parseScene } from "../text/scene/parse.js";
 import { synsetsOf } from "../text/wordnet.js";
 import { type Measured, meanOf } from "./metric.js";
 
-function synonymous(a: string, b: string): boolean {
-  if (a === b) return true;
-  const senses = [...synsetsOf(b)];
-  return [...synsetsOf(a)].some((sense) => senses.includes(sense));
+/** Tuples, of which two are the same if their words are equal or share a WordNet sense, place by place. */
+class TupleSet {
+  readonly tuples: Tuple[] = [];
+  readonly #keys = new Set<string>();
+  readonly #vocabulary = new Set<string>();
+  readonly #wordsBySense = new Map<number, string[]>();
+
+  has(tuple: Tuple): boolean {
+    let keys = [""];
+    for (const word of tuple) {
+      const synonyms = new Set([word]);
+      for (const sense of synsetsOf(word)) for (const other of this.#wordsBySense.get(sense) ?? []) synonyms.add(other);
+      keys = keys.flatMap((key) => [...synonyms].map((synonym) => `${key}\t${synonym}`));
+    }
+    return keys.some((key) => this.#keys.has(key));
+  }
+
+  add(tuple: Tuple): void {
+    if (this.has(tuple)) return;
+    this.tuples.push(tuple);
+    this.#keys.add(`\t${tuple.join("\t")}`);
+    for (const word of tuple) {
+      if (this.#vocabulary.has(word)) continue;
+      this.#vocabulary.add(word);
+      for (const sense of synsetsOf(word))
+        this.#wordsBySense.set(sense, [...(this.#wordsBySense.get(sense) ?? []), word]);
+    }
+  }
 }
 
-function matches(a: Tuple, b: Tuple): boolean {
-  return a.length === b.length && a.every((word, at) => synonymous(word, b[at]));
-}
-
-/** The tuples of all the texts, with those that say the same thing counted once. */
-function mergedTuples(texts: readonly string[]): Tuple[] {
-  const merged: Tuple[] = [];
-  for (const tuple of texts.flatMap((text) => tuplesOf(parseScene(text)))) {
-    if (!merged.some((other) => matches(tuple, other))) merged.push(tuple);
+function mergedTuples(texts: readonly string[]): TupleSet {
+  const merged = new TupleSet();
+  for (const graph of texts.map(parseScene)) {
+    for (const tuple of tuplesOf(graph)) merged.add(tuple);
+    // The Java SPICE's scores show that it counts the noun in "on top of" and "in front of" as an object.
+    for (const { preposition = "" } of graph.relations) {
+      const place = /^[io]n (\w+) of$/.exec(preposition)?.[1];
+      if (place) merged.add([place]);
+    }
   }
   return merged;
 }
@@ -26,10 +50,11 @@ function mergedTuples(texts: readonly string[]): Tuple[] {
 export function spiceLite(items: readonly { candidate: string; references: readonly string[] }[]): Measured {
   return meanOf(
     Float64Array.from(items, ({ candidate, references }) => {
-      const said = mergedTuples([candidate]);
+      const said = mergedTuples([candidate]).tuples;
       const wanted = mergedTuples(references);
-      const right = said.filter((tuple) => wanted.some((other) => matches(tuple, other))).length;
-      return right === 0 ? 0 : (2 * Math.min(right, wanted.length)) / (said.length + wanted.length);
+      // Synonymy is not transitive, so two of the candidate's tuples may match the same one.
+      const right = Math.min(said.filter((tuple) => wanted.has(tuple)).length, wanted.tuples.length);
+      return right === 0 ? 0 : (2 * right) / (said.length + wanted.tuples.length);
     }),
   );
 }

@@ -11,6 +11,11 @@ const BACK_REFERENCES = wordSet("it they them he she him her");
 /** Verbs that only lead to another: "appears to be sleeping". */
 const LINKING = wordSet("appear seem");
 
+/** These go with the verb even after its object: "throws a ball to a dog". Others go with the nearest noun. */
+const DIRECTIONS = wordSet("to into onto toward towards at through across down up along past over out_of");
+const STAND_INS = wordSet(`group herd flock crowd team family pack row line pile stack set collection photo photograph
+  picture image view shot close_up closeup`);
+
 type Group = readonly number[];
 
 /** A verb, preposition or copula that waits for its object. */
@@ -20,11 +25,11 @@ interface Link {
   preposition?: string;
   readonly copula?: boolean;
   readonly negated?: boolean;
-  /** Set once the verb has had an object. */
-  used?: boolean;
+  /** The verb has had an object already. */
+  readonly used?: boolean;
 }
 
-const isFinite = (chunk?: Chunk): boolean => ["be", "modal", "verb", "verb-s"].includes(chunk?.tag ?? "");
+const isTensed = (chunk?: Chunk): boolean => ["be", "modal", "verb", "verb-s"].includes(chunk?.tag ?? "");
 const isVerb = (chunk?: Chunk): boolean => chunk?.tag.startsWith("verb") ?? false;
 
 /** Reads chunks from left to right, and decides what each one attaches to. */
@@ -81,6 +86,10 @@ export class ClauseReader {
     return group.some((object) => this.#animate.has(this.#scene.at(object).name));
   }
 
+  #standsFor(group: Group): boolean {
+    return group.some((object) => STAND_INS.has(this.#scene.at(object).name));
+  }
+
   #referent(pronoun: string): Group {
     if (PERSONAL.has(pronoun)) return this.#alive(this.#actor) ? this.#actor : this.#person;
     return this.#subject.length > 0 ? this.#subject : this.#topic;
@@ -109,7 +118,9 @@ export class ClauseReader {
       if (this.#peek(gap)?.tag === "comma") gap++;
       if (this.#peek(gap)?.tag === "and") gap++;
       const next = this.#peek(gap);
-      if (gap === 1 || next?.tag !== "phrase" || (this.#finite && isFinite(this.#peek(gap + 1)))) break;
+      if (next?.tag !== "phrase" || this.#startsClause(next, this.#peek(gap + 1))) break;
+      // With no comma or "and", only "with a bed a desk" is a list.
+      if (gap === 1 && !(next.determiner === "a" && this.#open?.preposition === "with")) break;
       if (this.#subject.length === 0 && this.#open?.preposition && this.#peek(gap - 1)?.tag === "comma") break;
       this.#at += gap;
       group.push(this.#thing(next));
@@ -117,19 +128,27 @@ export class ClauseReader {
     return group;
   }
 
+  #startsClause(phrase: NounPhrase, after?: Chunk): boolean {
+    if (isTensed(after)) return this.#finite;
+    const acts = after?.tag === "verb-ing" && this.#animate.has(phrase.name);
+    return acts && this.#open !== undefined && !["of", "with"].includes(this.#open.preposition ?? "");
+  }
+
   #fill(group: Group): void {
     const link = this.#open;
     this.#open = undefined;
     this.#filled = link;
-    this.#last = group;
+    this.#last = group.length > 0 ? group : (link?.subjects ?? []);
+    // In "a group of people are skiing" and "a photo of a dog", the people and the dog are what the rest is about.
+    if (link?.preposition === "of" && link.subjects === this.#subject && this.#standsFor(link.subjects))
+      this.#begin(group);
     if (link && link.subjects.length > 0) this.#connect(link, group);
-    else if (link?.preposition && !this.#fronted) this.#fronted = { preposition: link.preposition, places: group };
-    else if (this.#subject.length === 0 || isFinite(this.#peek(1))) this.#begin(group);
+    else if (link?.preposition) this.#fronted ??= { preposition: link.preposition, places: group };
+    else if (this.#subject.length === 0 || isTensed(this.#peek(1))) this.#begin(group);
   }
 
   #connect(link: Link, group: Group): void {
     const { subjects, verb, preposition } = link;
-    link.used = true;
     if (link.negated) return;
     if (verb?.tag === "verb-ed" && preposition === "by" && this.#alive(group)) {
       this.#scene.relate(group, { verb: verb.lemma }, subjects);
@@ -159,7 +178,7 @@ export class ClauseReader {
     if (this.#open?.negated) return;
     const described = this.#open && !this.#open.preposition ? this.#open.subjects : this.#last;
     for (const object of described) this.#scene.at(object).attributes.add(text);
-    // "A bowl full of fruit".
+    // In "a woman in black", no object will follow.
     if (this.#open?.preposition) this.#close();
   }
 
@@ -169,7 +188,7 @@ export class ClauseReader {
     if (this.#open && !this.#open.preposition) return this.#open.subjects;
     if (before === "that") return this.#last;
     if (before !== "phrase" && before !== "pronoun") return this.#actor;
-    if (isFinite(this.#peek(0)) && !this.#finite) return this.#subject;
+    if (isTensed(this.#peek(0)) && !this.#finite) return this.#subject;
     if (this.#alive(this.#last)) return this.#last;
     if (this.#peek(0)?.tag === "verb-ed")
       return this.#filled?.verb || !this.#alive(this.#actor) ? this.#last : this.#actor;
@@ -191,7 +210,7 @@ export class ClauseReader {
     const next = this.#peek(1)?.tag;
     const subjects = this.#doer();
     const negated = this.#open?.negated;
-    this.#finite ||= isFinite(verb) && !["that", "to"].includes(this.#peek(-1)?.tag ?? "");
+    this.#finite ||= isTensed(verb) && !["that", "to"].includes(this.#peek(-1)?.tag ?? "");
     this.#close();
     this.#actor = subjects;
     if (LINKING.has(verb.lemma) || (verb.lemma === "have" && next === "be")) {
@@ -207,7 +226,7 @@ export class ClauseReader {
     if (open) {
       // Of "looking down at", the last one relates; the one before is the verb's particle.
       open.preposition = preposition;
-    } else if (preposition !== "of" && this.#verb && !(preposition === "with" && !this.#alive(this.#actor))) {
+    } else if (this.#verb && DIRECTIONS.has(preposition)) {
       this.#open = { ...this.#verb, preposition, used: true };
     } else {
       this.#open = { subjects: this.#last, preposition };

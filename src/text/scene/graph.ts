@@ -38,14 +38,15 @@ export function predicateOf({ verb, preposition }: Relation): string {
   return [verb, preposition].filter(Boolean).join(" ");
 }
 
-/** The graph's distinct propositions. As in SPICE, an object is its head noun, and all else said of it is an attribute. */
+/** The graph's distinct propositions. As in SPICE, an object is its head noun, and its compound is made attributes. */
 export function tuplesOf({ objects, relations }: SceneGraph): Tuple[] {
   const tuples: Tuple[] = [];
   for (const { name, compound, attributes, actions, count, quantity } of objects) {
     tuples.push([name]);
-    for (const word of [...compound, ...attributes, ...actions, count, quantity]) {
+    for (const word of [...compound, ...attributes, ...actions, count]) {
       if (word !== undefined) tuples.push([name, String(word)]);
     }
+    if (quantity) tuples.push([quantity], [quantity, "of", name]);
   }
   for (const relation of relations) {
     tuples.push([objects[relation.subject].name, predicateOf(relation), objects[relation.object].name]);

@@ -72,9 +72,16 @@ function phraseOf(words: readonly Word[]): NounPhrase | undefined {
 /** Adds a phrase, into which a measure before it is folded: "a bunch of bananas" is about bananas. */
 function append(chunks: Chunk[], phrase: NounPhrase): void {
   const [measure, link] = [chunks.at(-2), chunks.at(-1)];
-  if (measure?.tag !== "phrase" || link?.tag !== "preposition" || link.text !== "of") chunks.push(phrase);
-  else if (!QUANTITIES.has(measure.name) || measure.compound.length > 0) chunks.push(phrase);
-  else chunks.splice(-2, 2, { ...phrase, quantity: measure.name });
+  const partitive = link?.tag === "preposition" && link.text === "of";
+  if (partitive && measure?.tag === "phrase" && QUANTITIES.has(measure.name) && measure.compound.length === 0) {
+    chunks.splice(-2, 2, { ...phrase, quantity: measure.name });
+  } else chunks.push(phrase);
+}
+
+/** "Metal", "black and silver" or "a brown color": after "is", these name no object. */
+function describesOnly(words: readonly Word[]): boolean {
+  if (words.at(-1)?.lemma === "color") return true;
+  return words.every((word) => isQuality(word) || isJoiner(word) || word.tag === "adverb");
 }
 
 export function chunksOf(words: readonly Word[]): Chunk[] {
@@ -82,14 +89,22 @@ export function chunksOf(words: readonly Word[]): Chunk[] {
   for (let start = 0; start < words.length; ) {
     let end = start;
     while (end < words.length && continues(words, start, end)) end++;
+    // "Some of the cows" and "one of the cows" are about cows.
+    if (end === start + 1 && words[end]?.text === "of" && ["a", "the", "number"].includes(words[start].tag)) {
+      start += 2;
+      continue;
+    }
     const run = words.slice(start, Math.max(end, start + 1));
     const length = isNoun(run.at(-1)) ? run.length : run.findLastIndex(isNoun) + 1 || run.length;
-    const phrase = phraseOf(run.slice(0, length));
+    const predicative = chunks.at(-1)?.tag === "be" && describesOnly(run);
+    const phrase = predicative ? undefined : phraseOf(run.slice(0, length));
     if (phrase) append(chunks, phrase);
     for (const word of run.slice(phrase ? length : 0)) {
-      if (word.tag !== "adverb" && !isDeterminer(word)) chunks.push(word);
+      if (word.tag === "adverb" || isDeterminer(word) || (predicative && word.lemma === "color")) continue;
+      chunks.push(isNoun(word) ? { ...word, tag: "adjective" } : word);
     }
     start += run.length;
+    if (predicative && words[start]?.text === "in" && words[start + 1]?.text === "color") start += 2;
   }
   return chunks;
 }

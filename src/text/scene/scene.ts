@@ -20,7 +20,7 @@ export class Scene {
   /** "The dog" is the last dog of an earlier sentence, if there was one. Any other phrase is a new object. */
   mention({ tag: _, determiner, attributes, ...rest }: NounPhrase): number {
     const known = determiner === "the" ? this.#earlier.get(`${rest.name} ${rest.plural}`) : undefined;
-    const same = known !== undefined && ["", this.at(known).compound.join()].includes(rest.compound.join());
+    const same = known !== undefined && rest.compound.every((noun, at) => noun === this.at(known).compound[at]);
     const object = same ? known : this.#objects.push({ ...rest, attributes: new Set(), actions: new Set() }) - 1;
     for (const attribute of attributes) this.at(object).attributes.add(attribute);
     return object;

@@ -18,7 +18,8 @@ export function tokensOf(text: string): string[] {
   const pieces = (plain.match(TOKEN) ?? []).map(standardMark);
   const tokens: string[] = [];
   for (let at = 0; at < pieces.length; ) {
-    let length = LONGEST_PHRASE;
+    // In "the inside of a boat", "inside" is a noun.
+    let length = pieces[at - 1] === "the" && pieces[at].endsWith("side") ? 1 : LONGEST_PHRASE;
     while (length > 1 && !FUNCTION_WORDS.has(pieces.slice(at, at + length).join(" "))) length--;
     tokens.push(pieces.slice(at, at + length).join(" "));
     at += length;
