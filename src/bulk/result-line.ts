@@ -11,6 +11,7 @@ const RESULT_FIELDS = new Set([
   "confidence",
   "forced",
   "model",
+  "review",
   "alternatives",
   "error",
 ]);
@@ -33,6 +34,6 @@ export function resultLine(outcome: Outcome): string {
 
 function resultOf(outcome: Outcome): Record<string, unknown> {
   if ("error" in outcome) return { error: { code: outcome.error.code, message: outcome.error.message } };
-  const { text, lang, skeleton, words, confidence, forced, model, alternatives } = outcome.caption;
-  return { text, lang, skeleton, words, confidence, forced, model, alternatives };
+  const { text, lang, skeleton, words, confidence, forced, model, review, alternatives } = outcome.caption;
+  return { text, lang, skeleton, words, confidence, forced, model, review, alternatives };
 }

@@ -22,6 +22,7 @@ const CONVERT: Record<keyof Controls, Convert> = {
   mention: list(/[|\n]/),
   avoid: list(/[|\n]/),
   skeleton: list(/[|,\s]/),
+  predictSkeleton: truth,
   neutral: truth,
   prefix: (text) => text,
   lang: (text) => text.toLowerCase(),
@@ -29,6 +30,7 @@ const CONVERT: Record<keyof Controls, Convert> = {
   topP: fraction,
   seed: whole,
   enforce: truth,
+  minConfidence: fraction,
 };
 
 /** The value that a cell or a JSON field gives a control, or `undefined` where it is empty. */

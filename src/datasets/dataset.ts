@@ -26,7 +26,7 @@ export async function readDataset(path: string, options: DatasetOptions = {}): P
   if (METADATA.test(path)) for (const record of records) record.split ??= splitOfPath(record.file ?? "");
   const selected = split === undefined ? { records, warnings: [] } : await selectSplit(path, records, split);
   const locate = imageLocator(path, reading, images ?? (folder ? path : undefined));
-  const grouped = groupRecords(path, selected.records, locate);
+  const grouped = groupRecords(path, selected.records, locate, options.perRow);
   const warnings = [...reading.warnings, ...selected.warnings, ...grouped.warnings];
   if (FIXED_FORMATS.includes(format) && [...columns.values()].flat().length > 0) {
     warnings.push(`${path}: --column does not apply to the ${format} format.`);

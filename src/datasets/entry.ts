@@ -43,4 +43,6 @@ export interface DatasetOptions {
   /** A split's name, or a file that lists image names. */
   split?: string;
   columns?: DatasetColumns;
+  /** Rows about one image stay separate entries, each with its own `fields` and `place`. */
+  perRow?: boolean;
 }

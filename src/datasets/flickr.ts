@@ -38,6 +38,9 @@ export function readFlickr(
     if (EMPTY_ROW.test(line) || FLICKR30K_HEADER.test(line.trim())) return;
     const where = place(path, i + 1);
     const found = parts(form, line);
+    if (found?.caption?.trim().includes("\t")) {
+      throw faultAt(where, "the line has more than a name and a caption. Add a header that names the columns.");
+    }
     if (found)
       records.push({ file: fileOf(found.file, where), captions: [unquoted(found.caption ?? "")], place: where });
     else if (i < first) titles.push(`line ${i + 1}`);

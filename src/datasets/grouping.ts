@@ -8,6 +8,7 @@ export function groupRecords(
   path: string,
   records: readonly ImageRecord[],
   locate: (file: string, folder?: string) => string | undefined,
+  perRow = false,
 ): Omit<Dataset, "path" | "format"> {
   const entries: Entry[] = [];
   const byId = new Map<string, Entry>();
@@ -35,12 +36,12 @@ export function groupRecords(
     }
     if (id) {
       entry.id = id;
-      byId.set(id, entry);
+      if (!perRow) byId.set(id, entry);
     }
     if (file && key && !entry.file) {
       entry.file = file;
       entry.path = locate(file, record.folder);
-      if (!sameFile) byFile.set(key, entry);
+      if (!sameFile && !perRow) byFile.set(key, entry);
     } else if (entry.file && key && entry.file !== file && fileKey(entry.file) !== key) {
       throw faultAt(place, `the id ${id} is ${file} here, and ${entry.file} at ${entry.place}.`);
     }
@@ -48,7 +49,7 @@ export function groupRecords(
     if (split && split !== entry.split) leaked.add(file ?? id ?? place);
     for (const caption of record.captions) {
       if (!caption) emptyCaptions++;
-      else if (entry.captions.push(caption) === 1) entry.fields = fields;
+      else if (entry.captions.push(plain(caption)) === 1) entry.fields = fields;
     }
   }
   const warnings = [
@@ -57,6 +58,11 @@ export function groupRecords(
     ...warningOf(path, "images that are in several splits, and are kept in the first", [...leaked]),
   ];
   return { entries, emptyCaptions, failedRows, warnings };
+}
+
+/** Accents stored apart from their letters, and no-break spaces, look the same to whoever wrote the caption. */
+function plain(caption: string): string {
+  return /[\u0080-\uffff]/.test(caption) ? caption.normalize().replace(/[\u00a0\u202f]/g, " ") : caption;
 }
 
 /** ./café.jpg and café.jpg are one file, however the accent is stored. */

@@ -41,6 +41,7 @@ function shown(value: unknown): string {
 }
 
 export function idOf(value: unknown, place: string): string | undefined {
+  if (typeof value === "number") return String(value);
   const id = normalId(value);
   if (id === undefined && value !== undefined && value !== null && typeof value !== "string") {
     throw faultAt(place, `expected a number or text as the id, got ${shown(value)}.`);

@@ -17,7 +17,7 @@ const SPELLINGS = new Map(
 /** A split's name in lower case, with one spelling for each of the usual three. */
 export function splitName(value: unknown): string | undefined {
   if (typeof value !== "string" && typeof value !== "number") return undefined;
-  const name = String(value).trim().toLowerCase();
+  const name = String(value).normalize("NFKC").trim().toLowerCase().replace(/\.$/, "");
   return SPELLINGS.get(name) ?? (name || undefined);
 }
 

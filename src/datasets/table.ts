@@ -30,6 +30,8 @@ interface TableRecord {
 }
 
 export const HEADER_WITHIN_LINES = 100;
+/** A table that was copied from Markdown ends with this. */
+const CLOSING_FENCE = "```";
 const MAX_ROW_MIB = 16;
 /** Tab is first so that it wins for a lone column, whose cells may then hold bare commas. */
 const DELIMITERS = ["\t", ",", ";", "|"];
@@ -54,6 +56,7 @@ export async function* tableRows(path: string, lines: AsyncIterable<string>, rul
       const cells = prose ? withCommasInLast(record, names.length) : record.cells;
       const width = cells.findLastIndex(Boolean) + 1;
       if (width === 0 || header.names.every((name, i) => name === (cells[i] ?? ""))) continue;
+      if (width === 1 && cells[0] === CLOSING_FENCE) continue;
       const fields = new Map<string, unknown>();
       names.forEach((name, i) => {
         if (header.names[i] || cells[i]) fields.set(name, cells[i] ?? "");

@@ -37,6 +37,7 @@ test.each<[string[], RegExp]>([
   [[CAT, "--threads", "0"], /--threads/],
   [[CAT, "--out", "x.csv"], /\.jsonl or \.ndjson/],
   [[CAT, "--manifest", "m.csv"], /got both/],
+  [[CAT, "--split", "val"], /need one data set/],
   [["--manifest", "none.csv"], /Cannot read none\.csv/],
 ])("caption %j is wrong usage", async (args, message) => {
   const { code, stdout, stderr } = await withoutModel(...args);
@@ -94,4 +95,17 @@ test("a manifest can come from stdin, with paths from the working folder", async
   const { child, ended } = start("caption", "--manifest", "-", "--json");
   child.stdin.end("file,id\npackage.json,7\n");
   expect(jsonLines((await ended).stdout)).toMatchObject([{ id: "7", error: { code: "unsupported_image" } }]);
+});
+
+test("a data set's lines carry its own file names and ids, for one split", async () => {
+  const data = saved("d.csv", "image_id,file,split,caption\n1,a.jpg,train,x\n2,v/b.jpg,val,y\n2,v/b.jpg,val,z");
+  const images = scratch();
+  const { stdout } = await withoutModel(data, "--images", images, "--split", "dev", "--json");
+  expect(jsonLines(stdout)).toEqual([
+    {
+      file: "v/b.jpg",
+      id: 2,
+      error: { code: "file_not_found", message: expect.stringContaining(join(images, "v/b.jpg")) },
+    },
+  ]);
 });
