@@ -58,6 +58,7 @@ test("a shop's spreadsheet gives one line for each row, in order", async () => {
     Image: "img\\cat.jpg",
     "Product name": "Zoë",
     input_model: "X1",
+    mention: ["Zoë"],
   });
   expect(rest).toMatchObject([
     { SKU: "008", error: { code: "invalid_controls", message: expect.stringContaining("line 4") } },
