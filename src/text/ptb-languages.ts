@@ -32,14 +32,14 @@ function wholeWords(words: string): string {
 
 const OTHER_SIGNS = new RegExp(
   [
-    wholeWords(`un une una uno unos unas el la le les los las il gli des del della du di en et y con dans sur avec sobre
+    wholeWords(`un une una uno unos unas el la le les los las il gli des del della du di è en et y con dans sur avec sobre
       der das dem ein eine einem einen einer und mit auf im zwei deux dos`),
     String.raw`[¿¡ß]|[\u0900-\u097f]+`,
   ].join("|"),
   "giu",
 );
 /** "l'homme", but not the names "L'Oréal" and "d'Artagnan". */
-const ELISIONS = /(?<![\p{L}'’])(?:[cdjlmnsCDJLMNS]|[Qq]u|\p{L}{1,2}ll)['’](?=[aeiouhàâèéêîôœ])(?!oeuvre)/gu;
+const ELISIONS = /(?<![\p{L}'’])(?:[cdjlmnsCDJLMNS]|[Qq]u|[Uu]n|\p{L}{1,2}ll)['’](?=[aeiouhàâèéêîôœ])(?!oeuvre)/gu;
 const ENGLISH_SIGNS = new RegExp(
   `${wholeWords("the of with and is are at to for from by this that his her its it two near")}|['’][st]\\b`,
   "giu",

@@ -38,13 +38,6 @@ function positiveDegrees(word: string): string[] {
   return stem ? [stem, `${stem}e`, stem.replace(/(.)\1$/, "$1"), stem.replace(/i$/, "y")] : [];
 }
 
-function lemmasOf(word: string, part: Part): string[] {
-  if (part === "adv") return [word];
-  if (part === "adj") return [word, ...positiveDegrees(word)];
-  // "building" is no form of the noun "build".
-  return part === "noun" && /(?:ing|ed)$/.test(word) ? [word] : basesOf(word);
-}
-
 /**
  * The WordNet 3.1 senses of an English word or phrase and of its base forms, in every part of speech.
  * Two words are synonyms if they share one.
@@ -53,7 +46,9 @@ export function synsetsOf(word: string): readonly number[] {
   let synsets = known.get(word);
   if (!synsets) {
     const key = word.toLowerCase().replaceAll(" ", "_");
-    synsets = [...new Set(PARTS.flatMap((part) => lemmasOf(key, part).flatMap((lemma) => listedSynsets(lemma, part))))];
+    // As in METEOR, a base form brings its senses in every part of speech: "sleeping" meets the noun "nap".
+    const senses = basesOf(key).flatMap((base) => PARTS.flatMap((part) => listedSynsets(base, part)));
+    synsets = [...new Set([...senses, ...positiveDegrees(key).flatMap((base) => listedSynsets(base, "adj"))])];
     known.set(word, synsets);
   }
   return synsets;
