@@ -1,0 +1,60 @@
+import type { Command } from "commander";
+import { METRIC_NAMES } from "../score/names.js";
+import type { ScoreOptions } from "../score/types.js";
+import { repeated } from "./control-flags.js";
+
+export interface ScoreFlags extends Omit<ScoreOptions, "other"> {
+  references: string;
+  json?: boolean;
+}
+
+const EXAMPLES = `
+Examples:
+  cutline score captions.jsonl --references captions_val.json
+  cutline score captions.jsonl --references karpathy.json --split test --metrics cider,bleu --json
+  cutline score new.jsonl old.jsonl --references captions_val.json
+  cutline score long.jsonl --references captions_val.json --level 3 --instances instances_val.json
+  cutline score captions.jsonl --references captions_val.json --images val2014/ --report report.html
+
+Scores go to stdout and warnings to stderr.
+Exit 0: scored. Exit 2: wrong usage, or data that cannot be read or joined.`;
+
+/** Text that is no whole number stays text, for `score` to refuse in its own words. */
+function whole(value: string): number | string {
+  return /^\d+$/.test(value) ? Number(value) : value;
+}
+
+function names(value: string, earlier: string[] = []): string[] {
+  return [...earlier, ...value.split(/[\s,]+/).filter(Boolean)];
+}
+
+export function addScoreCommand(program: Command): void {
+  program
+    .command("score")
+    .description("score captions against references")
+    .argument("<candidates>", "the captions to score: cutline's output, COCO results or any data set")
+    .argument("[other]", "a second system's captions, to test the difference on the images that both have")
+    .optionsGroup("Data:")
+    .requiredOption("--references <file>", "the data set with the reference captions")
+    .option("--split <name>", "use only the references of this split")
+    .option("--images <dir>", "the folder that file names are relative to")
+    .option("--instances <file>", "COCO instances, to count invented objects (CHAIR)")
+    .option("--lang <code>", "the captions' language: en (the default), fr, it, de, es or hi")
+    .optionsGroup("What the captions were asked, where their own lines do not say:")
+    .option("--words <n|a-b>", "exactly this many words, or a range")
+    .option("--level <n>", "this length level", whole)
+    .option("--mention <phrase>", "to use this word or phrase (repeatable)", repeated)
+    .optionsGroup("Scores:")
+    .option("--metrics <names>", `all, or some of ${METRIC_NAMES.join(", ")}`, names)
+    .option("--by-level", "add the scores of each length level")
+    .option("--per-image", "add the scores of each caption")
+    .option("--resamples <n>", "bootstrap draws for intervals and tests: 1000 by default, 0 for none", whole)
+    .option("--seed <n>", "the bootstrap's seed", whole)
+    .option("--json", "print JSON instead of tables")
+    .option("--report <file>", "also write one self-contained HTML page")
+    .addHelpText("after", EXAMPLES)
+    .action(async (candidates: string, other: string | undefined, flags: ScoreFlags) => {
+      const { printScores } = await import("./score-run.js");
+      await printScores(candidates, other, flags);
+    });
+}

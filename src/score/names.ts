@@ -1,0 +1,50 @@
+/** Each metric, with the scores that it gives. */
+export const METRICS = {
+  bleu: ["bleu1", "bleu2", "bleu3", "bleu4"],
+  meteor: ["meteor"],
+  rouge: ["rougeL"],
+  cider: ["cider"],
+  spice: ["spiceLite"],
+  chair: ["chairS", "chairI"],
+  control: ["controlPrecision", "exactLength", "mentionRate"],
+  skeleton: ["skeletonPrecision", "skeletonRecall", "skeletonF"],
+  repetition: ["repetition"],
+  gender: ["genderedWords"],
+  length: ["meanWords"],
+} as const;
+
+export type Metric = keyof typeof METRICS;
+export type ScoreName = (typeof METRICS)[Metric][number];
+/** On the COCO kit's scale. A score that was not asked for, or applies to no caption, is absent. */
+export type Scores = Partial<Record<ScoreName, number>>;
+
+export const METRIC_NAMES = Object.keys(METRICS) as readonly Metric[];
+
+export const LABELS: Record<ScoreName, string> = {
+  bleu1: "BLEU-1",
+  bleu2: "BLEU-2",
+  bleu3: "BLEU-3",
+  bleu4: "BLEU-4",
+  meteor: "METEOR",
+  rougeL: "ROUGE-L",
+  cider: "CIDEr-D",
+  spiceLite: "SPICE-lite",
+  chairS: "CHAIRs",
+  chairI: "CHAIRi",
+  controlPrecision: "Control precision",
+  exactLength: "Exact length",
+  mentionRate: "Mention rate",
+  skeletonPrecision: "Skeleton precision",
+  skeletonRecall: "Skeleton recall",
+  skeletonF: "Skeleton F",
+  repetition: "Repetition",
+  genderedWords: "Gendered words",
+  meanWords: "Mean words",
+};
+
+/** The scores that judge a caption against its references, the most telling first. */
+export const QUALITY: readonly ScoreName[] = ["cider", "spiceLite", "meteor", "rougeL", "bleu4", "skeletonF"];
+
+export function namesIn(scores: Scores): ScoreName[] {
+  return Object.keys(scores) as ScoreName[];
+}

@@ -1,0 +1,97 @@
+import { CutlineError } from "../core/errors.js";
+import { readInstances } from "../datasets/instances.js";
+import { candidateFile, referenceFile } from "./from-files.js";
+import { candidateRecords, referenceRecords } from "./from-records.js";
+import { type Joined, joinSystems } from "./join.js";
+import { measure } from "./measures.js";
+import { checkReportPath } from "./report-path.js";
+import { type Settings, settingsOf } from "./settings.js";
+import type { Candidate, References, Side } from "./sides.js";
+import { signatureOf } from "./signature.js";
+import { QUICK_TO_TAG, Skeletons } from "./skeleton-overlap.js";
+import { compare, drawsOf, type System, summaryOf } from "./system.js";
+import type { CaptionSource, ScoreOptions, ScoreResult } from "./types.js";
+
+/** Below this many images, CIDEr's n-gram weights say more about the sample than about the language. */
+const FEW_IMAGES = 100;
+
+/** Reads, joins, measures and reports. Whatever can be refused is refused before the metrics run. */
+export async function runScore(
+  candidates: CaptionSource,
+  references: CaptionSource,
+  options: ScoreOptions,
+): Promise<ScoreResult> {
+  const settings = settingsOf(options);
+  const { other, report } = options;
+  if (report) await checkReportPath(report, [candidates, references, other, options.instances, options.split]);
+  const sides = [await readCandidates(candidates, "candidates", options)];
+  if (other) sides.push(await readCandidates(other, "other", options));
+  const truth = await readReferences(references, options);
+  const joined = joinSystems(sides, truth, settings.asked);
+
+  const warnings = [...sides, truth, ...joined].flatMap((part) => part.warnings);
+  if (truth.empty > 0) warnings.push(`${truth.name}: empty references, left out: ${truth.empty}.`);
+  const { counts } = joined[0];
+  if (settings.metrics.has("cider") && counts.images < FEW_IMAGES) {
+    const cause = "its word weights come from the scored references, and one image alone always scores 0";
+    warnings.push(
+      `CIDEr means little on a set this small (${counts.images} of at least ${FEW_IMAGES} images): ${cause}.`,
+    );
+  }
+  if (!settings.chosen && counts.captions + counts.references > QUICK_TO_TAG && settings.metrics.delete("skeleton")) {
+    warnings.push("Skeleton scores are left out, since they are slow on this many captions. --metrics all adds them.");
+  }
+
+  const skeletons = new Skeletons();
+  const systems = await measureSystems(joined, settings, skeletons, options.instances, warnings);
+  const [first, second] = systems;
+  const result: ScoreResult = {
+    ...summaryOf(first, options),
+    ...(second && { other: summaryOf(second, options), comparison: compare(first, second) }),
+    signature: await signatureOf(settings, counts),
+    warnings: [...new Set(warnings)],
+  };
+  if (report) await (await import("./report.js")).writeReport(report, { result, systems, skeletons, settings });
+  return result;
+}
+
+async function measureSystems(
+  joined: readonly Joined[],
+  settings: Settings,
+  skeletons: Skeletons,
+  instancesPath: string | undefined,
+  warnings: string[],
+): Promise<System[]> {
+  const instances = instancesPath === undefined ? undefined : await readInstances(instancesPath);
+  const systems: System[] = [];
+  for (const system of joined) {
+    const chair = instances && (await import("./chair.js")).chair(system.pairs, instances);
+    if (chair?.uncovered) {
+      warnings.push(
+        `${system.name}: captions of images that the instances lack, left out of CHAIR: ${chair.uncovered}.`,
+      );
+    }
+    const measures = await measure(system.pairs, settings, skeletons, chair);
+    if (measures.size === 0) {
+      const advice = "Control scores need a request: give --words, --level or --mention.";
+      throw new CutlineError("invalid_argument", `No chosen metric applies to ${system.name}. ${advice}`);
+    }
+    systems.push({ ...system, measures, draws: drawsOf(system.pairs, measures, settings), invented: chair?.invented });
+  }
+  return systems;
+}
+
+async function readCandidates(source: CaptionSource, name: string, { images }: ScoreOptions): Promise<Side<Candidate>> {
+  return isPath(source) ? candidateFile(source, images) : candidateRecords(source, name, images);
+}
+
+async function readReferences(source: CaptionSource, { images, split }: ScoreOptions): Promise<References> {
+  if (isPath(source)) return referenceFile(source, { images, split });
+  if (split)
+    throw new CutlineError("invalid_argument", "split needs the references as a file. Filter the records instead");
+  return referenceRecords(source, "references", images);
+}
+
+function isPath(source: CaptionSource): source is string {
+  return typeof source === "string" && source !== "";
+}

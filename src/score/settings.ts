@@ -1,0 +1,70 @@
+import { z } from "zod";
+import { CutlineError } from "../core/errors.js";
+import { checkOptions } from "../models/load-options.js";
+import { type Asked, parseAsked } from "./asked.js";
+import { METRIC_NAMES, METRICS, type Metric } from "./names.js";
+import type { ScoreOptions } from "./types.js";
+
+export interface Settings {
+  lang: string;
+  metrics: Set<Metric>;
+  /** Whether the user chose the metrics, so that a slow one must not be left out. */
+  chosen: boolean;
+  asked: Asked;
+  resamples: number;
+  seed: number;
+}
+
+const LANGUAGES = ["en", "fr", "it", "de", "es", "hi"] as const;
+const ENGLISH_ONLY: readonly Metric[] = ["spice", "chair", "skeleton", "gender"];
+
+const text = z.string().min(1).describe("a string that is not empty");
+const flag = z.boolean().describe("true or false");
+
+const FIELDS: Record<keyof ScoreOptions, z.ZodType> = {
+  other: z.union([text, z.array(z.unknown())]).describe("a path or a list of records"),
+  metrics: z.array(z.string()).min(1).describe("a list of one or more metrics"),
+  lang: z.enum(LANGUAGES).describe(`one of ${LANGUAGES.join(", ")}`),
+  split: text,
+  images: text,
+  instances: text,
+  // The controls' own schema checks these three.
+  words: z.unknown(),
+  level: z.unknown(),
+  mention: z.unknown(),
+  byLevel: flag,
+  perImage: flag,
+  resamples: z
+    .union([z.literal(0), z.int().min(100).max(100_000)])
+    .describe("0, or a whole number from 100 to 100,000,"),
+  seed: z.int().min(0).describe("a whole number, 0 or more,"),
+  report: text,
+};
+
+/** Checks the options, and fills in their defaults. */
+export function settingsOf(options: ScoreOptions): Settings {
+  checkOptions(options, FIELDS);
+  const { lang = "en", resamples = 1000, seed = 0, words, level, mention } = options;
+  const obstacle = (metric: Metric): string | undefined => {
+    if (lang !== "en" && ENGLISH_ONLY.includes(metric)) return `is for English only, but lang is "${lang}"`;
+    return metric === "chair" && !options.instances ? "needs a COCO instances file (--instances)" : undefined;
+  };
+  const names: readonly string[] = options.metrics ?? ["all"];
+  const named = names.filter((name) => name !== "all").map(metricCalled);
+  if (options.instances) named.push("chair");
+  const blocked = named.find(obstacle);
+  if (blocked) throw new CutlineError("invalid_argument", `The metric ${blocked} ${obstacle(blocked)}`);
+  const wanted = (metric: Metric): boolean => named.includes(metric) || (names.includes("all") && !obstacle(metric));
+  const metrics = new Set(METRIC_NAMES.filter(wanted));
+  const asked = parseAsked({ words, level, mention });
+  return { lang, metrics, chosen: options.metrics !== undefined, asked, resamples, seed };
+}
+
+/** A score's name stands for its metric: "bleu4" gives all four BLEU scores. */
+function metricCalled(name: string): Metric {
+  const same = (known: string): boolean => known.toLowerCase() === name.toLowerCase().replaceAll("-", "");
+  const metric = METRIC_NAMES.find((known) => same(known) || METRICS[known].some(same));
+  if (metric) return metric;
+  const expected = `all or any of ${METRIC_NAMES.join(", ")}`;
+  throw new CutlineError("invalid_argument", `Expected ${expected} for metrics but received ${JSON.stringify(name)}`);
+}

@@ -1,0 +1,63 @@
+import { intervalOf, pValue, resample } from "./bootstrap.js";
+import type { Joined, Pair } from "./join.js";
+import { scoresByLevel } from "./levels.js";
+import { append } from "./match.js";
+import { type Measures, scoresOf } from "./measures.js";
+import type { ScoreName } from "./names.js";
+import type { Settings } from "./settings.js";
+import type { ImageScores, ScoreOptions, ScoreResult, SystemScores } from "./types.js";
+
+/** One system's captions, measured. */
+export interface System extends Joined {
+  measures: Measures;
+  /** Each score on every draw of the bootstrap. Empty where that is turned off. */
+  draws: ReadonlyMap<ScoreName, Float64Array>;
+  invented?: readonly (string[] | undefined)[];
+}
+
+export function drawsOf(pairs: readonly Pair[], measures: Measures, { resamples, seed }: Settings): System["draws"] {
+  if (resamples === 0) return new Map();
+  const images = new Map<number, number[]>();
+  for (const [at, { image }] of pairs.entries()) append(images, image, at);
+  const draws = resample([...measures.values()], [...images.values()], resamples, seed);
+  return new Map([...measures.keys()].map((name, at) => [name, draws[at]]));
+}
+
+export function summaryOf(system: System, { byLevel, perImage }: ScoreOptions): SystemScores {
+  const { pairs, measures, draws, counts } = system;
+  const intervals = Object.fromEntries([...draws].map(([name, scores]) => [name, intervalOf(scores)]));
+  return {
+    scores: scoresOf(measures, (measured) => measured.corpus()),
+    ...(draws.size > 0 && { intervals }),
+    counts,
+    ...(byLevel && { byLevel: scoresByLevel(pairs, measures) }),
+    ...(perImage && { perImage: pairs.map((_, at) => imageScores(system, at)) }),
+  };
+}
+
+export function imageScores({ pairs, measures, invented }: System, at: number): ImageScores {
+  const { id, file, candidate } = pairs[at];
+  return {
+    ...(id !== undefined && { id }),
+    ...(file !== undefined && { file }),
+    text: candidate.text,
+    scores: scoresOf(measures, (measured) => measured.perImage[at]),
+    ...(invented?.[at] && { invented: invented[at] }),
+  };
+}
+
+/** The differences between two systems that were measured on the same images. */
+export function compare(first: System, second: System): ScoreResult["comparison"] {
+  const comparison: ScoreResult["comparison"] = {};
+  for (const [name, measured] of first.measures) {
+    const rival = second.measures.get(name);
+    if (!rival) continue;
+    const difference = measured.corpus() - rival.corpus();
+    const theirs = second.draws.get(name);
+    const draws = theirs && first.draws.get(name)?.map((draw, round) => draw - theirs[round]);
+    comparison[name] = draws?.some(Number.isFinite)
+      ? { difference, interval: intervalOf(draws), p: pValue(difference, draws, first.counts.images) }
+      : { difference };
+  }
+  return comparison;
+}

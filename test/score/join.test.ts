@@ -1,0 +1,87 @@
+import { expect, test } from "vitest";
+import { matchImages } from "../../src/score/match.js";
+import { score } from "../../src/score/score.js";
+import type { CaptionRecord, ScoreOptions } from "../../src/score/types.js";
+import { saved } from "../datasets/scratch.js";
+
+const QUICK: ScoreOptions = { metrics: ["rouge"], resamples: 0 };
+const REFERENCES: CaptionRecord[] = [
+  { id: 1, text: "a dog runs" },
+  { id: 2, text: ["a cat sleeps", " "] },
+  { id: 3, text: "a bird sings" },
+  { id: 4, text: "a cow grazes" },
+];
+
+test.each([
+  ["an id before a file", { id: "2", file: "a.jpg" }, [{ id: "1", file: "a.jpg" }, { id: "2" }], 1],
+  ["a path, however it is spelt", { file: ".\\b\\1.jpg" }, [{ file: "a/1.jpg" }, { file: "b/1.jpg" }], 1],
+  ["the end of a longer path", { file: "/data/b/1.jpg" }, [{ file: "a/1.jpg" }, { file: "b/1.jpg" }], 1],
+  ["a unique name", { file: "mine/2.jpg" }, [{ file: "a/1.jpg" }, { file: "a/2.jpg" }], 1],
+  ["COCO's number in its name", { file: "x/COCO_val2014_000000000042.jpg" }, [{ id: "2014" }, { id: "42" }], 1],
+  ["COCO's number in the other's name", { id: "42" }, [{ file: "000000000042.jpg" }], 0],
+  ["no number that merely stands in a name", { file: "IMG_42.jpg" }, [{ id: "42" }], undefined],
+  ["no id of an image with another name", { file: "42.jpg" }, [{ id: "42", file: "dog.jpg" }], undefined],
+])("an image joins by %s", (_, source, targets, expected) => {
+  expect(matchImages([source], targets)).toEqual([expected]);
+});
+
+test("a file of the same name in another folder does not take an image's references", () => {
+  expect(matchImages([{ file: "b/1.jpg" }, { file: "a/1.jpg" }], [{ file: "a/1.jpg" }])).toEqual([undefined, 0]);
+});
+
+test("a name that could be two images is refused, on either side", () => {
+  const two = [{ file: "a/1.jpg" }, { file: "b/1.jpg" }];
+  const one = [{ file: "1.jpg", place: "x.csv, line 2" }];
+  const message = 'x.csv, line 2: file "1.jpg" is ambiguous: it could be file "a/1.jpg" or file "b/1.jpg"';
+  expect(() => matchImages(one, two)).toThrow(message);
+  expect(() => matchImages(two, one)).toThrow(message);
+});
+
+test("whatever is not scored as it stands is counted and reported, and blanks score zero", async () => {
+  const lines = [
+    { image_id: 1, file: "1.jpg", text: "a dog runs" },
+    { image_id: 1, file: "1.jpg", text: "the dog" },
+    { image_id: 2, file: "2.jpg", text: "" },
+    { image_id: 3, file: "3.jpg", error: { code: "broken_image", message: "damaged" } },
+    { image_id: 9, file: "9.jpg", text: "a stray" },
+  ];
+  const path = saved("out.jsonl", lines.map((line) => JSON.stringify(line)).join("\n"));
+  const { scores, counts, warnings } = await score(path, REFERENCES, QUICK);
+  expect(scores.rougeL).toBeCloseTo(1 / 3);
+  expect(counts).toEqual({
+    ...{ images: 3, captions: 3, references: 3, candidatesWithoutReference: 1, referencesWithoutCandidate: 1 },
+    ...{ duplicates: 1, failed: 1, emptyCandidates: 1, emptyReferences: 1, unpaired: 0 },
+  });
+  expect(warnings).toHaveLength(6);
+  expect(warnings[0]).toContain('candidates with no reference, not scored: 1, such as id 9, file "9.jpg"');
+});
+
+test("the order of rows changes nothing, not even which duplicate counts or the intervals", async () => {
+  const candidates = ["a dog", "a cat sleeps", "birds", "a cow", "a dog runs"].map((text, at) => ({
+    id: (at % 4) + 1,
+    text,
+  }));
+  const options: ScoreOptions = { metrics: ["bleu", "cider"], perImage: true };
+  expect(await score(candidates.toReversed(), REFERENCES.toReversed(), options)).toEqual(
+    await score(candidates, REFERENCES, options),
+  );
+});
+
+test("when nothing joins, the error shows a key from each side", async () => {
+  await expect(score([{ file: "dog.jpg", text: "a dog" }], REFERENCES)).rejects.toThrow(
+    'No candidate has a reference: candidates has file "dog.jpg", and references has id 1.',
+  );
+});
+
+test.each([
+  [[{ text: "a dog" }], {}, "for candidates[0]"],
+  [undefined, {}, "Expected a path or a list of records for candidates"],
+  [REFERENCES, { metrics: ["blue"] }, 'for metrics but received "blue"'],
+  [REFERENCES, { metrics: ["chair"] }, "needs a COCO instances file"],
+  [REFERENCES, { metrics: ["spiceLite"], lang: "de" }, "English only"],
+  [REFERENCES, { metrics: ["control"] }, "Control scores need a request"],
+  [REFERENCES, { level: 14 }, "for level"],
+  [REFERENCES, { split: "val" }, "split needs the references as a file"],
+])("wrong arguments are refused by name (%#)", async (candidates, options, message) => {
+  await expect(score(candidates as never, REFERENCES, options as never)).rejects.toThrow(message);
+});

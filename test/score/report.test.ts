@@ -1,0 +1,58 @@
+import { readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import sharp from "sharp";
+import { expect, test } from "vitest";
+import { lineChart } from "../../src/score/charts.js";
+import { score } from "../../src/score/score.js";
+import { scratch } from "../datasets/scratch.js";
+
+const MARKUP = "<script>alert(1)</script>";
+const CAPTIONS = [
+  { file: "cat.jpg", text: "a cat looks up" },
+  { file: "README.md", text: "a page" },
+  { file: '"><img src=x>.jpg', text: `a dog ${MARKUP}` },
+];
+
+test("a report embeds the photos that it can read, and keeps captions and names as text", async () => {
+  const report = join(scratch(), "new", "report.html");
+  await score(CAPTIONS, CAPTIONS, { images: "samples", level: 1, metrics: ["cider", "control"], report });
+  const page = readFileSync(report, "utf8");
+  expect(page.match(/<svg/g)).toHaveLength(4);
+  expect(page.match(/<img src=.{23}/g)).toEqual(['<img src="data:image/jpeg;base64']);
+  expect(page.match(/>no photo</g)).toHaveLength(2);
+  expect(page).toContain("a dog &#60;script&#62;");
+  expect(page).not.toMatch(/<script|<link|NaN|undefined/);
+});
+
+test("a report never replaces an input, even through a link, nor a file of another kind", async () => {
+  const lines = `${JSON.stringify(CAPTIONS[0])}\n`;
+  const folder = scratch({ "captions.jsonl": lines, "photo.html": readFileSync("samples/cat.jpg") });
+  const input = join(folder, "captions.jsonl");
+  symlinkSync(input, join(folder, "link.html"));
+  const writing = (name: string): Promise<unknown> => score(input, CAPTIONS, { report: join(folder, name) });
+  await expect(writing("link.html")).rejects.toThrow("it is an input of this run");
+  await expect(writing("photo.html")).rejects.toThrow("something other than a web page");
+  await expect(writing("captions.jsonl")).rejects.toThrow("ending in .html");
+  expect(readFileSync(input, "utf8")).toBe(lines);
+});
+
+test.each([[[]], [[2]], [[0, 0]], [[3, Number.NaN, 1e-3, Infinity]]])(
+  "a line chart of %j is an SVG that stands alone",
+  async (values) => {
+    const points = values.map((y, x) => ({ x, y }));
+    const svg = lineChart({
+      title: "Loss & <rate>",
+      xLabel: "step",
+      yLabel: "loss",
+      series: [{ name: "train", points }],
+    });
+    expect(svg).not.toMatch(/NaN|Infinity/);
+    expect(await sharp(Buffer.from(svg)).metadata()).toMatchObject({ format: "svg", width: 520 });
+  },
+);
+
+test("a falling loss is drawn from the top left to the bottom right", () => {
+  const points = [6, 3, 0].map((y, step) => ({ x: step, y }));
+  const svg = lineChart({ title: "Loss", xLabel: "step", yLabel: "loss", series: [{ name: "train", points }] });
+  expect(svg).toContain('points="58,66 277,179 496,292"');
+});
