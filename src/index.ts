@@ -4,3 +4,7 @@ export type { ImageSource } from "./images/source.js";
 export { type Alternative, type Caption, Captioner, type CaptionOptions } from "./models/captioner.js";
 export type { DownloadProgress } from "./models/hub/files.js";
 export type { LoadOptions } from "./models/load-options.js";
+export { score } from "./score/score.js";
+export type { CaptionRecord, ScoreOptions, ScoreResult } from "./score/types.js";
+export type { TrainOptions, TrainResult, TrainStep } from "./train/options.js";
+export { train } from "./train/train.js";

@@ -37,6 +37,8 @@ export async function runCaption(paths: string[], flags: CaptionFlags): Promise<
       progress.clear();
       tally["error" in outcome ? "failed" : "captioned"]++;
       if ("error" in outcome) progress.note(`error: ${outcome.error.message}`);
+      else if (outcome.caption.review)
+        progress.note(`review: ${outcome.file} has confidence ${outcome.caption.confidence}`);
       if (out) await out.write(resultLine(outcome));
       else {
         // A folder or glob always shows names, even with one image in it, so that a script sees one format.

@@ -1,8 +1,10 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import type { Command } from "commander";
 import type { RawControls } from "../datasets/cells.js";
-import { addControlFlags, repeated } from "./control-flags.js";
+import { addControlFlags } from "./control-flags.js";
+import { addEngineFlags, type EngineFlags } from "./engine-flags.js";
+import { filled, repeated } from "./values.js";
 
-export interface CaptionFlags extends RawControls {
+export interface CaptionFlags extends RawControls, EngineFlags {
   manifest?: string;
   images?: string;
   split?: string;
@@ -11,12 +13,7 @@ export interface CaptionFlags extends RawControls {
   out?: string;
   overwrite?: boolean;
   model?: string;
-  precision?: "int8" | "float32";
-  threads?: number;
-  cacheDir?: string;
   cacheFeatures?: boolean;
-  weights?: string;
-  offline?: boolean;
 }
 
 const EXAMPLES = `
@@ -30,17 +27,6 @@ Examples:
 
 Results go to stdout and progress to stderr.
 Exit 0: all done. Exit 1: some inputs failed. Exit 2: wrong usage.`;
-
-function positive(value: string): number {
-  if (!/^[1-9]\d*$/.test(value)) throw new InvalidArgumentError("Expected a whole number above 0.");
-  return Number(value);
-}
-
-/** An unset shell variable gives an empty value, which must not pass for "use the default". */
-function filled(value: string): string {
-  if (!value) throw new InvalidArgumentError("Expected a value.");
-  return value;
-}
 
 export function addCaptionCommand(program: Command): void {
   const command = program
@@ -58,15 +44,9 @@ export function addCaptionCommand(program: Command): void {
     .option("--out <file>", "write those lines to a .jsonl file instead", filled)
     .option("--overwrite", "let --out replace a file")
     .optionsGroup("Model:")
-    .option("--model <name>", "the model to use", filled)
-    .addOption(
-      new Option("--precision <type>", "int8 is faster; float32 is the reference").choices(["int8", "float32"]),
-    )
-    .option("--threads <n>", "how many CPU threads to use", positive)
-    .option("--cache-dir <dir>", "where downloaded and prepared models are kept", filled)
-    .option("--cache-features", "keep each image's features there too, so that later runs on it are faster")
-    .option("--weights <dir>", "read the model's files from this folder instead of downloading", filled)
-    .option("--offline", "never use the network")
+    .option("--model <name>", '"default", "base", or a folder from cutline train', filled)
+    .option("--cache-features", "keep each image's features in the cache, so that later runs skip the vision tower");
+  addEngineFlags(command)
     .addHelpText("after", EXAMPLES)
     .action(async (paths: string[], flags: CaptionFlags) => {
       const { runCaption } = await import("./caption-run.js");

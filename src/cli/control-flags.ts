@@ -1,17 +1,5 @@
 import type { Command } from "commander";
-
-export function repeated(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
-}
-
-/** Text that is no number stays text, for the controls' schema to refuse in its own words. */
-function numeric(value: string): number | string {
-  return /^-?(\d+\.?\d*|\.\d+)$/.test(value) ? Number(value) : value;
-}
-
-function lemmas(value: string, earlier: string[] = []): string[] {
-  return [...earlier, ...value.split(/[\s,]+/).filter(Boolean)];
-}
+import { numeric, repeated, wordList } from "./values.js";
 
 /** Adds a flag for every control. Commander names each value as the library names the control. */
 export function addControlFlags(command: Command): void {
@@ -23,12 +11,14 @@ export function addControlFlags(command: Command): void {
     .option("--paragraph", "several sentences")
     .option("--mention <phrase>", "a word or phrase that must appear (repeatable)", repeated)
     .option("--avoid <phrase>", "a word or phrase that must not appear (repeatable)", repeated)
-    .option("--skeleton <lemmas>", 'content words to guide the caption, in order: "dog catch frisbee"', lemmas)
+    .option("--skeleton <lemmas>", 'content words to guide the caption, in order: "dog catch frisbee"', wordList)
+    .option("--predict-skeleton", "predict those words first, and caption from them")
     .option("--neutral", "no gendered words for people")
     .option("--prefix <text>", "start with exactly this text")
     .option("--lang <code>", "the caption's language; only en is supported")
     .option("--count <n>", "sample this many captions", numeric)
     .option("--top-p <p>", "sample from this share of the probability", numeric)
     .option("--seed <n>", "make sampling repeatable", numeric)
-    .option("--no-enforce", "lift every guarantee, to measure the model alone");
+    .option("--no-enforce", "lift every guarantee, to measure the model alone")
+    .option("--min-confidence <p>", "mark less confident captions for review", numeric);
 }

@@ -14,12 +14,12 @@ export function exitCodeOf(error: CutlineError): number {
 const GRACE_MS = 2000;
 
 /** Aborts at Ctrl-C, so that files and locks are closed. Work that ignores it, or a second Ctrl-C, ends the process. */
-export function interruptSignal(): AbortSignal {
+export function interruptSignal(graceMs: number = GRACE_MS): AbortSignal {
   const controller = new AbortController();
   process.on("SIGINT", () => {
     if (controller.signal.aborted) process.exit(EXIT.interrupted);
     controller.abort();
-    setTimeout(() => process.exit(EXIT.interrupted), GRACE_MS).unref();
+    setTimeout(() => process.exit(EXIT.interrupted), graceMs).unref();
   });
   return controller.signal;
 }

@@ -5,6 +5,8 @@ import { CutlineError } from "../core/errors.js";
 import { addCaptionCommand } from "./caption.js";
 import { EXIT, exitCodeOf } from "./exit.js";
 import { printable } from "./printable.js";
+import { addScoreCommand } from "./score.js";
+import { addTrainCommand } from "./train.js";
 
 const { version, description } = createRequire(import.meta.url)("../../package.json");
 
@@ -26,6 +28,8 @@ const program = new Command("cutline")
   .showHelpAfterError("Add --help for usage.")
   .exitOverride();
 addCaptionCommand(program);
+addScoreCommand(program);
+addTrainCommand(program);
 
 try {
   await program.parseAsync();

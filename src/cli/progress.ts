@@ -50,7 +50,11 @@ export class Progress {
   }
 
   inputs(done: number, total?: number): void {
-    const message = `${done}${total === undefined ? "" : ` of ${total}`} done`;
+    this.status(`${done}${total === undefined ? "" : ` of ${total}`} done`);
+  }
+
+  /** A line that the next one replaces. A log gets one now and then. */
+  status(message: string): void {
     if (this.#live) this.#draw(message);
     else if (Date.now() - this.#shownAt >= LOG_EVERY_MS) {
       this.#shownAt = Date.now();

@@ -1,3 +1,4 @@
+import { parseDatasetColumns } from "../datasets/dataset-columns.js";
 import { score } from "../score/score.js";
 import { countsLine, imageTable, levelTable, scoreTable, type Table } from "../score/tables.js";
 import type { ScoreResult, SystemScores } from "../score/types.js";
@@ -8,8 +9,12 @@ import { printLine } from "./stdout.js";
 
 /** Runs `cutline score`. */
 export async function printScores(candidates: string, other: string | undefined, flags: ScoreFlags): Promise<void> {
-  const { references, json, ...options } = flags;
-  const result = await score(candidates, references, { ...options, other });
+  const { references, json, column = [], ...options } = flags;
+  const result = await score(candidates, references, {
+    ...options,
+    other,
+    columns: Object.fromEntries(parseDatasetColumns(column)),
+  });
   const progress = new Progress();
   for (const warning of result.warnings) progress.note(`warning: ${warning}`);
   // JSON.stringify leaves some characters raw that a terminal obeys, and printable spells them as JSON does.

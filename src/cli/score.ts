@@ -1,9 +1,10 @@
 import type { Command } from "commander";
 import { METRIC_NAMES } from "../score/names.js";
 import type { ScoreOptions } from "../score/types.js";
-import { repeated } from "./control-flags.js";
+import { numeric, repeated, wordList } from "./values.js";
 
-export interface ScoreFlags extends Omit<ScoreOptions, "other"> {
+export interface ScoreFlags extends Omit<ScoreOptions, "other" | "columns"> {
+  column?: string[];
   references: string;
   json?: boolean;
 }
@@ -19,15 +20,6 @@ Examples:
 Scores go to stdout and warnings to stderr.
 Exit 0: scored. Exit 2: wrong usage, or data that cannot be read or joined.`;
 
-/** Text that is no whole number stays text, for `score` to refuse in its own words. */
-function whole(value: string): number | string {
-  return /^\d+$/.test(value) ? Number(value) : value;
-}
-
-function names(value: string, earlier: string[] = []): string[] {
-  return [...earlier, ...value.split(/[\s,]+/).filter(Boolean)];
-}
-
 export function addScoreCommand(program: Command): void {
   program
     .command("score")
@@ -37,19 +29,20 @@ export function addScoreCommand(program: Command): void {
     .optionsGroup("Data:")
     .requiredOption("--references <file>", "the data set with the reference captions")
     .option("--split <name>", "use only the references of this split")
+    .option("--column <name=column>", "take the references' file, caption, id or split from this column", repeated)
     .option("--images <dir>", "the folder that file names are relative to")
     .option("--instances <file>", "COCO instances, to count invented objects (CHAIR)")
-    .option("--lang <code>", "the captions' language: en (the default), fr, it, de, es or hi")
+    .option("--lang <code>", "the captions' language: en, fr, it, de, es or hi; by default that of the references")
     .optionsGroup("What the captions were asked, where their own lines do not say:")
     .option("--words <n|a-b>", "exactly this many words, or a range")
-    .option("--level <n>", "this length level", whole)
+    .option("--level <n>", "this length level", numeric)
     .option("--mention <phrase>", "to use this word or phrase (repeatable)", repeated)
     .optionsGroup("Scores:")
-    .option("--metrics <names>", `all, or some of ${METRIC_NAMES.join(", ")}`, names)
+    .option("--metrics <names>", `all, or some of ${METRIC_NAMES.join(", ")}`, wordList)
     .option("--by-level", "add the scores of each length level")
     .option("--per-image", "add the scores of each caption")
-    .option("--resamples <n>", "bootstrap draws for intervals and tests: 1000 by default, 0 for none", whole)
-    .option("--seed <n>", "the bootstrap's seed", whole)
+    .option("--resamples <n>", "bootstrap draws for intervals and tests: 1000 by default, 0 for none", numeric)
+    .option("--seed <n>", "the bootstrap's seed", numeric)
     .option("--json", "print JSON instead of tables")
     .option("--report <file>", "also write one self-contained HTML page")
     .addHelpText("after", EXAMPLES)

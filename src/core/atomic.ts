@@ -28,3 +28,8 @@ export async function writeAtomic(
     throw fileError("write", path, error);
   }
 }
+
+/** Whether a file's name is that of a write that was killed halfway. */
+export function isLeftover(name: string): boolean {
+  return /^\.[\da-f-]{36}\.part$/.test(name);
+}

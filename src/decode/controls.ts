@@ -25,6 +25,8 @@ export interface Controls {
   avoid?: string | readonly string[];
   /** English content lemmas, in order. They guide the caption, and one that the image contradicts may be dropped. */
   skeleton?: readonly string[];
+  /** Where no `skeleton` is given, predicts one first and captions from it. */
+  predictSkeleton?: boolean;
   /** No gendered words for people. */
   neutral?: boolean;
   /** The caption starts with exactly this text, which counts toward the limits. */
@@ -39,6 +41,8 @@ export interface Controls {
   seed?: number;
   /** `false` lifts every constraint and ban, and leaves the model only conditioned. For measuring a model. */
   enforce?: boolean;
+  /** Adds `review` to the result, which is true where the confidence is below this. It never changes the caption. */
+  minConfidence?: number;
 }
 
 export const LIMITS = {
@@ -88,6 +92,7 @@ const schema = z
     mention: phrases(LIMITS.mention),
     avoid: phrases(LIMITS.avoid),
     skeleton: z.array(z.unknown()).max(LIMITS.skeleton).pipe(z.array(phrase)),
+    predictSkeleton: z.boolean(),
     neutral: z.boolean(),
     prefix: line(LIMITS.prefixChars),
     lang: z.enum(LANGUAGES),
@@ -95,6 +100,7 @@ const schema = z
     topP: z.number().gt(0).max(1),
     seed: z.int().min(0),
     enforce: z.boolean(),
+    minConfidence: z.number().min(0).max(1),
   })
   .partial();
 
@@ -108,6 +114,7 @@ const EXPECTED: Record<keyof Controls, string> = {
   mention: `at most ${LIMITS.mention} words or phrases, ${EACH},`,
   avoid: `at most ${LIMITS.avoid} words or phrases, ${EACH},`,
   skeleton: `a list of at most ${LIMITS.skeleton} lemmas, ${EACH},`,
+  predictSkeleton: "true or false",
   neutral: "true or false",
   prefix: `one line of at most ${LIMITS.prefixChars} characters`,
   lang: `one of ${LANGUAGES.join(", ")}`,
@@ -115,6 +122,7 @@ const EXPECTED: Record<keyof Controls, string> = {
   topP: "a number above 0 and at most 1",
   seed: "a whole number, 0 or more,",
   enforce: "true or false",
+  minConfidence: "a number from 0 to 1",
 };
 
 export const CONTROL_NAMES = Object.keys(EXPECTED) as readonly (keyof Controls)[];

@@ -9,6 +9,7 @@ export interface Request {
   readonly mention: string[];
   readonly avoid: string[];
   readonly skeleton?: string[];
+  readonly predictSkeleton?: boolean;
   readonly neutral: boolean;
   readonly prefix: string;
   readonly lang: "en";
@@ -16,4 +17,5 @@ export interface Request {
   readonly topP?: number;
   readonly seed?: number;
   readonly enforce: boolean;
+  readonly minConfidence?: number;
 }

@@ -44,6 +44,11 @@ export interface Draft {
   readonly tally?: Tally;
 }
 
+/** What `avoid` and `neutral` rule out. */
+export function bansOf({ avoid, neutral }: Request, language: Language): Bans {
+  return new Bans([...avoid.map(language.ban), ...(neutral ? language.gendered : [])]);
+}
+
 /** A request's guarantees as rules about text. They know nothing of tokens, scores or beams. */
 export class Rules {
   readonly minWords: number;
@@ -68,10 +73,7 @@ export class Rules {
     this.paragraph = paragraph;
     this.mentions = mention.filter((part) => !mention.some((whole) => whole !== part && containsPhrase(whole, part)));
     this.#prefix = prefix;
-    this.#bans = new Bans([
-      ...request.avoid.map(this.language.ban),
-      ...(request.neutral ? this.language.gendered : []),
-    ]);
+    this.#bans = bansOf(request, this.language);
     this.#lastChunks = this.mentions.map((phrase) => fold(phrase).split(" ").at(-1) ?? "");
     const own = [prefix, ...mention].map((text) => text.split(/\s+/).map(bare).filter(Boolean).join(" "));
     this.#ownPhrases = own.map((text) => ` ${text} `);

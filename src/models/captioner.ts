@@ -1,13 +1,14 @@
 import { CutlineError } from "../core/errors.js";
 import { type Controls, parseControls } from "../decode/controls.js";
+import { predictSkeleton } from "../decode/plan.js";
 import type { Request } from "../decode/request.js";
 import { type Decoded, sample, search } from "../decode/search.js";
 import { type ImageSource, readImage } from "../images/source.js";
 import { skeletonOf } from "../text/skeleton.js";
 import { countWords } from "../text/words.js";
+import { loadModel } from "./load.js";
 import { checkOptions, ENGINE_FIELDS, LOAD_FIELDS, type LoadOptions } from "./load-options.js";
 import type { Encoding, Model } from "./model.js";
-import { loadSmolVlm } from "./smolvlm/model.js";
 import { contentHash, FeatureCache, featuresOf } from "./tower.js";
 
 export interface CaptionOptions extends Controls {
@@ -30,6 +31,8 @@ export interface Caption extends Alternative {
   /** The plan that the caption came from or, where there was none, the lemmas of its nouns and verbs. */
   skeleton: string[];
   model: string;
+  /** Whether `confidence` is below `minConfidence`. Present when that was given. */
+  review?: boolean;
   /** Sampled captions. Present when `count`, `topP` or `seed` was given. */
   alternatives?: Alternative[];
 }
@@ -55,35 +58,37 @@ export class Captioner {
   static async load(options: LoadOptions | string = {}): Promise<Captioner> {
     if (typeof options === "string") return Captioner.load({ model: options });
     checkOptions(options, LOAD_FIELDS);
-    const { model: name = "base" } = options;
-    if (name !== "base") throw new CutlineError("invalid_model", `There is no model named "${name}"`);
-    const model = await loadSmolVlm(name, options);
+    const model = await loadModel(options);
     return new Captioner(model, options.cacheFeatures ? new FeatureCache(model.tower, options.cacheDir) : undefined);
   }
 
   async caption(image: ImageSource, options: CaptionOptions = {}): Promise<Caption> {
     const { request, signal } = parseCall(options);
-    return this.#inTurn(signal, async () => {
-      const encoding = await this.#encode(image, signal);
-      const { name: model, tokenizer } = this.#model;
-      const { text, ...rest } = summarise(await search(encoding.scorer(request), tokenizer, request, { signal }));
-      const caption = {
-        text,
-        lang: request.lang,
-        skeleton: [...(request.skeleton ?? skeletonOf(text))],
-        ...rest,
-        model,
-      };
-      if ((request.count ?? request.topP ?? request.seed) === undefined) return caption;
-      const samples = await sample(encoding.scorer(request), tokenizer, request, { signal });
-      return { ...caption, alternatives: samples.map(summarise) };
-    });
+    const { name, plans } = this.#model;
+    if (request.predictSkeleton && !plans) {
+      throw new CutlineError("unsupported_control", `predictSkeleton is not supported by the model ${name}`);
+    }
+    return this.#inTurn(signal, async () => this.#write(await this.#encode(image, signal), request, signal));
   }
 
   /** Frees the model's memory, once the calls already made have finished. */
   close(): Promise<void> {
     this.#closing ??= this.#queue.then(() => this.#model.close());
     return this.#closing;
+  }
+
+  async #write(encoding: Encoding, asked: Request, signal?: AbortSignal): Promise<Caption> {
+    const { name: model, tokenizer } = this.#model;
+    const planner = asked.predictSkeleton && !asked.skeleton ? encoding.planner(asked) : undefined;
+    const request = planner ? { ...asked, skeleton: await predictSkeleton(planner, tokenizer, asked, signal) } : asked;
+    const { text, ...rest } = summarise(await search(encoding.scorer(request), tokenizer, request, { signal }));
+    const skeleton = request.skeleton ?? skeletonOf(text);
+    const caption: Caption = { text, lang: request.lang, skeleton, ...rest, model };
+    if (request.minConfidence !== undefined) caption.review = caption.confidence < request.minConfidence;
+    if ((request.count ?? request.topP ?? request.seed) !== undefined) {
+      caption.alternatives = (await sample(encoding.scorer(request), tokenizer, request, { signal })).map(summarise);
+    }
+    return caption;
   }
 
   async #encode(source: ImageSource, signal?: AbortSignal): Promise<Encoding> {

@@ -6,7 +6,7 @@ import type { Tensor } from "../tensor/tensor.js";
 import type { Weights } from "./weights.js";
 
 /** SmolLM2-135M. `narrow` is the width of the keys and of the values. */
-export const SMOLLM = { layers: 30, width: 576, narrow: 192, hidden: 1536, head: 64, positions: 2048 } as const;
+export const SMOLLM = { layers: 30, width: 576, narrow: 192, hidden: 1536, head: 64, positions: 8192 } as const;
 
 /** The linear layers of a block, as an adapter knows them. */
 export type Site = "attention.in" | "attention.out" | "mlp.in" | "mlp.out";

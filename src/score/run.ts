@@ -1,5 +1,7 @@
 import { CutlineError } from "../core/errors.js";
+import { chosenColumns } from "../datasets/column-choice.js";
 import { readInstances } from "../datasets/instances.js";
+import { guessLanguage } from "../text/language.js";
 import { candidateFile, referenceFile } from "./from-files.js";
 import { candidateRecords, referenceRecords } from "./from-records.js";
 import { type Joined, joinSystems } from "./join.js";
@@ -21,15 +23,18 @@ export async function runScore(
   references: CaptionSource,
   options: ScoreOptions,
 ): Promise<ScoreResult> {
-  const settings = settingsOf(options);
+  settingsOf(options);
   const { other, report } = options;
   if (report) await checkReportPath(report, [candidates, references, other, options.instances, options.split]);
   const sides = [await readCandidates(candidates, "candidates", options)];
   if (other) sides.push(await readCandidates(other, "other", options));
   const truth = await readReferences(references, options);
+  const lang = options.lang ?? guessLanguage(truth.rows.slice(0, 200).flatMap((row) => row.captions));
+  const settings = settingsOf({ ...options, lang } as ScoreOptions);
   const joined = joinSystems(sides, truth, settings.asked);
 
   const warnings = [...sides, truth, ...joined].flatMap((part) => part.warnings);
+  if (!options.lang && lang !== "en") warnings.push(`The references seem to be in "${lang}". If not, give --lang.`);
   if (truth.empty > 0) warnings.push(`${truth.name}: empty references, left out: ${truth.empty}.`);
   const { counts } = joined[0];
   if (settings.metrics.has("cider") && counts.images < FEW_IMAGES) {
@@ -85,8 +90,8 @@ async function readCandidates(source: CaptionSource, name: string, { images }: S
   return isPath(source) ? candidateFile(source, images) : candidateRecords(source, name, images);
 }
 
-async function readReferences(source: CaptionSource, { images, split }: ScoreOptions): Promise<References> {
-  if (isPath(source)) return referenceFile(source, { images, split });
+async function readReferences(source: CaptionSource, { images, split, columns }: ScoreOptions): Promise<References> {
+  if (isPath(source)) return referenceFile(source, { images, split, columns: chosenColumns(columns) });
   if (split)
     throw new CutlineError("invalid_argument", "split needs the references as a file. Filter the records instead");
   return referenceRecords(source, "references", images);

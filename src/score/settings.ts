@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { CutlineError } from "../core/errors.js";
+import { COLUMN_CHOICE } from "../datasets/column-choice.js";
 import { checkOptions } from "../models/load-options.js";
 import { type Asked, parseAsked } from "./asked.js";
 import { METRIC_NAMES, METRICS, type Metric } from "./names.js";
@@ -25,6 +26,7 @@ const FIELDS: Record<keyof ScoreOptions, z.ZodType> = {
   other: z.union([text, z.array(z.unknown())]).describe("a path or a list of records"),
   metrics: z.array(z.string()).min(1).describe("a list of one or more metrics"),
   lang: z.enum(LANGUAGES).describe(`one of ${LANGUAGES.join(", ")}`),
+  columns: COLUMN_CHOICE,
   split: text,
   images: text,
   instances: text,

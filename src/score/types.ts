@@ -1,3 +1,4 @@
+import type { ColumnChoice } from "../datasets/column-choice.js";
 import type { Controls } from "../decode/controls.js";
 import type { Metric, ScoreName, Scores } from "./names.js";
 
@@ -21,6 +22,8 @@ export interface ScoreOptions extends Pick<Controls, "words" | "level" | "mentio
   other?: CaptionSource;
   /** The default is every metric that applies, except `skeleton` on a large set. `"all"` includes that too. */
   metrics?: readonly (Metric | ScoreName | "all")[];
+  /** Chooses among the columns of the references. */
+  columns?: ColumnChoice;
   /** Keeps only the references of this split. */
   split?: string;
   /** The folder that file names are relative to. */

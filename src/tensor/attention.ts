@@ -32,12 +32,14 @@ export function flashAttend(queries: Tensor, keys: Tensor, values: Tensor, headS
 /** Turns the heads of [tokens, width] by each token's place in `positions` [1, tokens] (RoPE, in split halves). */
 export function rotary(positions: Tensor, headSize: number, base: number, limit: number): (x: Tensor) => Tensor {
   const half = headSize / 2;
-  const angles = Float32Array.from(
-    { length: limit * half },
-    (_, i) => Math.floor(i / half) * base ** -((i % half) / half),
-  );
+  const angles = new Float32Array(limit * half);
+  for (let pair = 0; pair < half; pair++) {
+    const frequency = base ** (-pair / half);
+    for (let place = 0; place < limit; place++) angles[place * half + pair] = place * frequency;
+  }
   const table = (wave: (angle: number) => number): Tensor => constant({ data: angles.map(wave), shape: [limit, half] });
-  const [cos, sin, reverse] = [table(Math.cos), table(Math.sin), table((angle) => -Math.sin(angle))];
+  const [cos, sin] = [table(Math.cos), table(Math.sin)];
+  const reverse = mul(sin, -1);
   const turn = (x: Tensor, sine: Tensor): Tensor =>
     operation("com.microsoft:RotaryEmbedding", [x, positions, cos, sine], x.shape, {
       backward: (g) => [turn(g, reverse)],

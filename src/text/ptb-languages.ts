@@ -25,31 +25,3 @@ export function lexOtherLanguage(caption: string): string[] {
     .replace(/[‐‑]/g, "-");
   return text.normalize("NFC").match(TOKEN) ?? [];
 }
-
-function wholeWords(words: string): string {
-  return String.raw`(?<![\p{L}'’-])(?:${words.trim().split(/\s+/).join("|")})(?![\p{L}-])`;
-}
-
-const OTHER_SIGNS = new RegExp(
-  [
-    wholeWords(`un une una uno unos unas el la le les los las il gli des del della du di è en et y con dans sur avec sobre
-      der das dem ein eine einem einen einer und mit auf im zwei deux dos`),
-    String.raw`[¿¡ß]|[\u0900-\u097f]+`,
-  ].join("|"),
-  "giu",
-);
-/** "l'homme", but not the names "L'Oréal" and "d'Artagnan". */
-const ELISIONS = /(?<![\p{L}'’])(?:[cdjlmnsCDJLMNS]|[Qq]u|[Uu]n|\p{L}{1,2}ll)['’](?=[aeiouhàâèéêîôœ])(?!oeuvre)/gu;
-const ENGLISH_SIGNS = new RegExp(
-  `${wholeWords("the of with and is are at to for from by this that his her its it two near")}|['’][st]\\b`,
-  "giu",
-);
-/** These are words in the other languages too. */
-const WEAK_ENGLISH_SIGNS = new RegExp(wholeWords("a an in on"), "giu");
-
-/** Whether a caption shows more signs of one of the five other languages than of English. */
-export function seemsOtherLanguage(caption: string): boolean {
-  const count = (signs: RegExp): number => caption.match(signs)?.length ?? 0;
-  const other = count(OTHER_SIGNS) + count(ELISIONS);
-  return other > 0 && other > 3 * count(ENGLISH_SIGNS) + count(WEAK_ENGLISH_SIGNS);
-}

@@ -9,7 +9,6 @@ const awkward = fixture("awkward.txt").trimEnd().split("\n");
 
 test.each(awkward.map((line, at) => [line, kit[at]]))("the COCO kit's tokens come from: %s", (line, tokens) => {
   expect(ptbTokens(line, "en").join(" ")).toBe(tokens);
-  expect(ptbTokens(line).join(" ")).toBe(tokens);
 });
 
 test.each([
@@ -23,21 +22,14 @@ test.each([
   ["de", "Ein Mann auf der Straße ruft „Grüß Gott“ für 3,50 €.", "ein mann auf der straße ruft grüß gott für 3,50 €"],
   ["es", "¿Un niño en el mar? ¡Sí, en el mar.", "un niño en el mar sí en el mar"],
   ["hi", "एक लड़की पेड़ के नीचे बैठी है। दो कुत्ते हैं॥", "एक लड़की पेड़ के नीचे बैठी है दो कुत्ते हैं"],
-])("%s is split by its own rules, named or not: %s", (lang, text, tokens) => {
+])("%s is split by its own rules: %s", (lang, text, tokens) => {
   expect(ptbTokens(text, lang).join(" ")).toBe(tokens.normalize("NFC"));
-  expect(ptbTokens(text)).toEqual(ptbTokens(text, lang));
 });
 
 test("a letter gives one token however Unicode spells it", () => {
   expect(ptbTokens("A cafe\u0301")).toEqual(["a", "caf\u00e9"]);
-  expect(ptbTokens("पे\u095c")).toEqual(["पे\u0921\u093c"]);
+  expect(ptbTokens("पे\u095c", "hi")).toEqual(["पे\u0921\u093c"]);
   expect(ptbTokens("क्\u200dष", "hi")).toEqual(["क्ष"]);
-});
-
-test("foreign words in an English caption leave it English", () => {
-  expect(ptbTokens("A plate of hors d'oeuvres (Las Vegas)").join(" ")).toBe(
-    "a plate of hors d'oeuvres -lrb- las vegas -rrb-",
-  );
 });
 
 test("a caption with no words has no tokens, and line breaks are spaces", () => {

@@ -4,7 +4,6 @@ import type { Kernel } from "../../tensor/frozen.js";
 import type { Feeds } from "../../tensor/runtime.js";
 import type { Safetensors } from "../../tensor/safetensors.js";
 import { input, type Tensor, type Values } from "../../tensor/tensor.js";
-import type { Precision } from "../engine.js";
 
 const { layers, width, narrow } = SMOLLM;
 const CACHE_NAMES = Array.from({ length: 2 * layers }, (_, index) => `cache.${index}`);
@@ -45,7 +44,12 @@ export function embeddingOf(file: Safetensors, token: number): Float32Array {
   return file.readRow("model.text_model.embed_tokens.weight", token);
 }
 
-export function traceDecoder(file: Safetensors, precision: Precision, adapter?: Adaptation): DecoderOutputs {
+export interface Kernels {
+  readonly layers: Kernel;
+  readonly head: Kernel;
+}
+
+export function traceDecoder(file: Safetensors, kernels: Kernels, adapter?: Adaptation): DecoderOutputs {
   const inputs = {
     embeddings: input("embeddings", ["tokens", width]),
     positions: input("positions", [1, "tokens"], "int64"),
@@ -53,11 +57,7 @@ export function traceDecoder(file: Safetensors, precision: Precision, adapter?: 
     cache: CACHE_NAMES.map((name) => input(name, ["cached", narrow])),
     asked: input("asked", ["rows"], "int32"),
   };
-  // The head only ever sees a few rows, where the more exact kernel is no slower.
-  const kernelOf = (name: string): Kernel => {
-    if (precision === "float32") return "float32";
-    return name === "lm_head" ? "blocks" : "rotated";
-  };
+  const kernelOf = (name: string): Kernel => (name === "lm_head" ? kernels.head : kernels.layers);
   return smollm(inputs, frozenWeights(file, kernelOf), adapter);
 }
 

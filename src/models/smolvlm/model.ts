@@ -1,59 +1,52 @@
-import type { Request } from "../../decode/request.js";
-import type { Scorer, Step } from "../../decode/scorer.js";
-import type { Values } from "../../tensor/tensor.js";
+import type { Feeds, Program } from "../../tensor/runtime.js";
+import type { Tensor, Values } from "../../tensor/tensor.js";
 import { loadTokenizer } from "../../text/tokenizer.js";
-import { compileFrozen, type EngineOptions } from "../engine.js";
-import type { Encoding, Model } from "../model.js";
-import { basePrompt } from "./base-prompt.js";
-import { cacheOutputs, chain, embeddingOf, grow, type Node, splitRows, traceDecoder } from "./decoder.js";
-import { type ImagePrefix, readPrefix } from "./image-prefix.js";
+import { compileFrozen, type EngineOptions, type Precision } from "../engine.js";
+import type { Model } from "../model.js";
+import { adapterSteering } from "./adapter-steering.js";
+import { cacheOutputs, type Kernels, traceDecoder } from "./decoder.js";
+import { type Decoder, SmolVlmEncoding } from "./encoding.js";
 import { openSmolVlm, SMOLVLM } from "./source.js";
+import { chatSteering } from "./steering.js";
 import { loadTower } from "./tower.js";
 
-export async function loadSmolVlm(name: string, options: EngineOptions): Promise<Model> {
-  const { weights, tokenizerPath } = await openSmolVlm(options);
-  const tokenizer = await loadTokenizer(tokenizerPath, "<end_of_utterance>");
-  const tower = await loadTower(weights, options);
-  const traced = traceDecoder(weights, options.precision ?? "int8");
-  const outputs = { logProbabilities: traced.logProbabilities, ...cacheOutputs(traced) };
-  const decoder = await compileFrozen(outputs, SMOLVLM, "decoder", options);
+const KERNELS: Record<Precision, Kernels> = {
+  // The head only ever sees a few rows, where the more exact kernel is no slower.
+  int8: { layers: "rotated", head: "blocks" },
+  float32: { layers: "float32", head: "float32" },
+};
 
-  function scorer(prefix: ImagePrefix, request: Request): Scorer {
-    const cache = prefix.cache.clone();
-    let tips: readonly Node[] = [];
-    const read = async (nodes: readonly Node[], asked: readonly Node[]): Promise<Float32Array[]> => {
-      const results = await decoder.run(cache.feeds(nodes, asked));
-      cache.store(nodes, results);
-      tips = asked;
-      return splitRows(results.logProbabilities);
-    };
-    return {
-      async start(given: readonly Omit<Step, "parent">[]): Promise<Float32Array> {
-        const tokens = [...basePrompt(request, tokenizer), ...given.map((step) => step.token)];
-        const nodes = chain(
-          prefix.last,
-          tokens.map((token) => embeddingOf(weights, token)),
-        );
-        return (await read(nodes, nodes.slice(-1)))[0];
-      },
-      advance(steps: readonly Step[]): Promise<Float32Array[]> {
-        const nodes = steps.map((step) => grow(tips[step.parent], embeddingOf(weights, step.token)));
-        return read(nodes, nodes);
-      },
-    };
+/** An adapter's parameters: constants or, while it trains, inputs whose present values are in `feeds`. */
+export interface Adapter {
+  readonly parameters: Readonly<Record<string, Tensor>>;
+  readonly feeds?: Feeds;
+}
+
+export interface SmolVlm extends Model {
+  readonly decoder: Decoder;
+  encode(features: Values): Promise<SmolVlmEncoding>;
+}
+
+export async function loadSmolVlm(name: string, options: EngineOptions, adapter?: Adapter): Promise<SmolVlm> {
+  const { weights: file, tokenizerPath } = await openSmolVlm(options);
+  const opened: Pick<Program, "close">[] = [{ close: async (): Promise<void> => file.close() }];
+  const close = async (): Promise<void> => void (await Promise.all(opened.map((part) => part.close())));
+  try {
+    const tokenizer = await loadTokenizer(tokenizerPath, "<end_of_utterance>");
+    const tower = await loadTower(file, options);
+    opened.push(tower);
+    const steering = adapter ? adapterSteering(adapter.parameters, file, tokenizer) : chatSteering(tokenizer);
+    const traced = traceDecoder(file, KERNELS[options.precision ?? "int8"], steering.adaptation);
+    const outputs = { logProbabilities: traced.logProbabilities, ...cacheOutputs(traced) };
+    const compiled = await compileFrozen(outputs, SMOLVLM, "decoder", options);
+    opened.push(compiled);
+
+    const run: Program["run"] = (feeds) => compiled.run({ ...adapter?.feeds, ...feeds });
+    const decoder = { file, steering, program: { ...compiled, run } };
+    const encode = (features: Values): Promise<SmolVlmEncoding> => SmolVlmEncoding.of(decoder, features);
+    return { name, plans: steering.planning !== undefined, tower, tokenizer, decoder, encode, close };
+  } catch (error) {
+    await close();
+    throw error;
   }
-
-  return {
-    name,
-    tower,
-    tokenizer,
-    async encode(features: Values): Promise<Encoding> {
-      const prefix = await readPrefix(features, weights, decoder);
-      return { scorer: (request: Request): Scorer => scorer(prefix, request) };
-    },
-    async close(): Promise<void> {
-      await Promise.all([tower.close(), decoder.close()]);
-      weights.close();
-    },
-  };
 }

@@ -1,0 +1,72 @@
+// Seconds a training step, in turns with PyTorch on the same model and token counts. Usage: tsx bench/train.ts
+import { readFileSync } from "node:fs";
+import { Random } from "../src/core/random.js";
+import { adapterSteering } from "../src/models/smolvlm/adapter-steering.js";
+import { openSmolVlm } from "../src/models/smolvlm/source.js";
+import { contentHash } from "../src/models/tower.js";
+import { accumulate, adamW, zeroed } from "../src/tensor/adamw.js";
+import { loadTokenizer } from "../src/text/tokenizer.js";
+import { adapterLearner, freshAdapter } from "../src/train/adapter-learner.js";
+import type { Learner } from "../src/train/learner.js";
+import { lessonsOf } from "../src/train/lessons.js";
+import { contestant, median, PYTHON, timed } from "./peer.js";
+
+const ROUNDS = 3;
+const BATCH = 3;
+const path = "samples/coffee.jpg";
+const texts = [
+  "A cup of coffee on a red saucer with a spoon.",
+  "A small cup of espresso sitting on a wooden table.",
+  "A red and white cup filled with coffee next to a metal spoon.",
+  "A cup of coffee with a spoon on a saucer in the sun.",
+  "Someone has left a frothy espresso on an old table.",
+];
+const example = { file: path, path, texts, hash: contentHash(readFileSync(path)) };
+
+const { weights, tokenizerPath } = await openSmolVlm({});
+const tokenizer = await loadTokenizer(tokenizerPath, "<end_of_utterance>");
+const steering = adapterSteering({}, weights, tokenizer);
+
+/** Takes a step, and says how many tokens each image's pass read and predicted. */
+async function step(learner: Learner, round: number): Promise<{ lengths: number[]; targets: number }[]> {
+  const total = zeroed(learner.parameters);
+  const sizes = [];
+  for (let image = 0; image < BATCH; image++) {
+    const { gradients, tokens } = await learner.gradients(example, new Random(round, image));
+    accumulate(total, gradients);
+    const lessons = lessonsOf(texts, new Random(round, image));
+    const lengths = lessons.map(
+      ({ request, text }) => steering.prompt(request).length + tokenizer.encode(` ${text}`).length,
+    );
+    sizes.push({ lengths, targets: tokens });
+  }
+  adamW(
+    learner.parameters,
+    total,
+    { first: zeroed(total), second: zeroed(total) },
+    { step: 1, rateOf: () => 1e-4, scale: 1, clip: 1 },
+  );
+  return sizes;
+}
+
+const float32 = await adapterLearner(freshAdapter(16, new Random(0)), { precision: "float32" });
+const int8 = await adapterLearner(freshAdapter(16, new Random(0)), { precision: "int8" });
+const peer = contestant(PYTHON, "bench/train_peer.py");
+const rounds = [];
+for (let round = 0; round <= ROUNDS; round++) {
+  const exact = await timed(() => step(float32, round));
+  const quantised = await timed(() => step(int8, round));
+  const torch = await timed(() => peer.ask(exact.result));
+  if (round > 0)
+    rounds.push({ PyTorch: torch.seconds, "cutline, float32": exact.seconds, "cutline, int8": quantised.seconds });
+}
+peer.close();
+
+const table: Record<string, object> = {};
+for (const name of Object.keys(rounds[0]) as (keyof (typeof rounds)[0])[]) {
+  table[name] = {
+    seconds: Number(median(rounds.map((round) => round[name])).toFixed(2)),
+    "of PyTorch's time": Number(median(rounds.map((round) => round[name] / round.PyTorch)).toFixed(2)),
+  };
+}
+console.table(table);

@@ -1,0 +1,80 @@
+import type { Request } from "../../decode/request.js";
+import { stepsOf } from "../../decode/steps.js";
+import { adapter } from "../../networks/adapter.js";
+import { SMOLLM } from "../../networks/smollm.js";
+import type { Feeds } from "../../tensor/runtime.js";
+import type { Safetensors } from "../../tensor/safetensors.js";
+import { input, type Tensor } from "../../tensor/tensor.js";
+import type { Tokenizer } from "../../text/tokenizer.js";
+import { embeddingOf, stackRows } from "./decoder.js";
+import { owed, SIGNALS, signalsOf } from "./signals.js";
+import { listTokens, type Moment, type Steering } from "./steering.js";
+
+const { width } = SMOLLM;
+
+/** The token that would carry `phrase` on: its first, or the next one where the caption is partway through it. */
+function nextToken(tokenizer: Tokenizer, phrase: string, text: string): number {
+  const steps = stepsOf(tokenizer, "", tokenizer.encode(` ${phrase}`));
+  const written = ` ${text.toLowerCase()}`;
+  const spelled = steps.slice(0, -1).findLastIndex((step) => written.endsWith(` ${step.text.toLowerCase()}`));
+  return steps[spelled + 1].token;
+}
+
+/**
+ * Lengths reach an adapter only as signals. Words reach it in the prompt, where the first two lines are optional:
+ *
+ *     Words: frisbee, São Paulo
+ *     Plan: dog catch frisbee
+ *     Caption:
+ *
+ * Saved adapters were trained on exactly this, so any change needs a new version of the model folder.
+ */
+export function adapterSteering(
+  parameters: Readonly<Record<string, Tensor>>,
+  file: Safetensors,
+  tokenizer: Tokenizer,
+): Required<Steering> {
+  const [lineEnd] = tokenizer.encode("\n");
+  const line = (label: string, items: readonly string[] = [], separator: string = " "): number[] =>
+    items.length > 0 ? [...tokenizer.encode(label), ...listTokens(tokenizer, items, separator), lineEnd] : [];
+  const opening = ({ mention }: Request): number[] => line(" Words:", mention, ", ");
+
+  const wanted = (moment: Moment): Float32Array => {
+    const total = new Float32Array(width);
+    const phrases = owed(moment);
+    for (const phrase of phrases) {
+      const embedding = embeddingOf(file, nextToken(tokenizer, phrase, moment.text));
+      for (let i = 0; i < width; i++) total[i] += embedding[i] / Math.sqrt(phrases.length);
+    }
+    return total;
+  };
+
+  return {
+    adaptation: adapter(parameters, {
+      active: input("active", ["tokens", 1]),
+      signals: input("signals", ["tokens", SIGNALS]),
+      wanted: input("wanted", ["tokens", width]),
+    }),
+    prompt: (request: Request): number[] => [
+      ...opening(request),
+      ...line(" Plan:", request.skeleton),
+      ...tokenizer.encode(request.paragraph ? " Description:" : " Caption:"),
+    ],
+    planning: {
+      prompt: (request: Request): number[] => [...opening(request), ...tokenizer.encode(" Plan:")],
+      end: lineEnd,
+    },
+    feeds(moments: readonly (Moment | undefined)[]): Feeds {
+      const rows = (make: (moment: Moment) => Float32Array): Float32Array[] =>
+        moments.map((moment) => (moment ? make(moment) : new Float32Array(0)));
+      return {
+        active: stackRows(
+          rows(() => Float32Array.of(1)),
+          1,
+        ),
+        signals: stackRows(rows(signalsOf), SIGNALS),
+        wanted: stackRows(rows(wanted), width),
+      };
+    },
+  };
+}

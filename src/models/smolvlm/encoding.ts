@@ -1,0 +1,102 @@
+import type { Planner } from "../../decode/plan.js";
+import type { Request } from "../../decode/request.js";
+import type { Scorer, Step } from "../../decode/scorer.js";
+import type { Feeds, Program } from "../../tensor/runtime.js";
+import type { Safetensors } from "../../tensor/safetensors.js";
+import type { Values } from "../../tensor/tensor.js";
+import type { Encoding } from "../model.js";
+import { chain, embeddingOf, grow, type Node, splitRows, TokenCache } from "./decoder.js";
+import type { Moment, Steering } from "./steering.js";
+
+/** `<|im_start|>User:<fake_token_around_image><global-img>` */
+const BEFORE = [1, 11_126, 42, 49_189, 49_152];
+/** `<fake_token_around_image>` */
+const AFTER = [49_189];
+
+export interface Decoder {
+  readonly file: Safetensors;
+  readonly program: Program;
+  readonly steering: Steering;
+}
+
+/** The keys and values of an image's tokens. No adapter has a part in them, so every request shares them. */
+export class SmolVlmEncoding implements Encoding {
+  readonly #decoder: Decoder;
+  readonly #cache = new TokenCache();
+  readonly #tokens: readonly Node[];
+
+  private constructor(decoder: Decoder, features: Values) {
+    this.#decoder = decoder;
+    this.#tokens = chain(undefined, [...this.#embed(BEFORE), ...splitRows(features), ...this.#embed(AFTER)]);
+  }
+
+  static async of(decoder: Decoder, features: Values): Promise<SmolVlmEncoding> {
+    const encoding = new SmolVlmEncoding(decoder, features);
+    const nodes = encoding.#tokens;
+    await encoding.#read(
+      encoding.#cache,
+      nodes,
+      nodes.map(() => undefined),
+      nodes.slice(-1),
+    );
+    return encoding;
+  }
+
+  /** Tokens that follow the image. */
+  branch(tokens: readonly number[]): Node[] {
+    return chain(this.#tokens.at(-1), this.#embed(tokens));
+  }
+
+  /** The decoder's inputs for `nodes`, which may be several branches. */
+  feeds(
+    nodes: readonly Node[],
+    moments: readonly (Moment | undefined)[],
+    asked: readonly Node[],
+    cache: TokenCache = this.#cache,
+  ): Feeds {
+    return { ...cache.feeds(nodes, asked), ...this.#decoder.steering.feeds(moments) };
+  }
+
+  scorer(request: Request): Scorer {
+    return this.#scorer(request, this.#decoder.steering.prompt(request), (step) => step.text);
+  }
+
+  planner(request: Request): Planner | undefined {
+    const { planning } = this.#decoder.steering;
+    // A skeleton is no part of the caption, so the countdowns stand still while it is written.
+    return planning && { scorer: this.#scorer(request, planning.prompt(request), () => ""), end: planning.end };
+  }
+
+  #embed(tokens: readonly number[]): Float32Array[] {
+    return tokens.map((token) => embeddingOf(this.#decoder.file, token));
+  }
+
+  async #read(
+    cache: TokenCache,
+    nodes: readonly Node[],
+    moments: readonly (Moment | undefined)[],
+    asked: readonly Node[],
+  ): Promise<Float32Array[]> {
+    const results = await this.#decoder.program.run(this.feeds(nodes, moments, asked, cache));
+    cache.store(nodes, results);
+    return splitRows(results.logProbabilities);
+  }
+
+  #scorer(request: Request, prompt: readonly number[], captionAt: (step: Omit<Step, "parent">) => string): Scorer {
+    const cache = this.#cache.clone();
+    const momentOf = (step: Omit<Step, "parent">): Moment => ({ request, text: captionAt(step) });
+    let tips: readonly Node[] = [];
+    return {
+      start: async (given: readonly Omit<Step, "parent">[]): Promise<Float32Array> => {
+        const steps = [...prompt.map((token) => ({ token, text: "" })), ...given];
+        const nodes = this.branch(steps.map((step) => step.token));
+        tips = nodes.slice(-1);
+        return (await this.#read(cache, nodes, steps.map(momentOf), tips))[0];
+      },
+      advance: (steps: readonly Step[]): Promise<Float32Array[]> => {
+        tips = steps.map(({ parent, token }) => grow(tips[parent], embeddingOf(this.#decoder.file, token)));
+        return this.#read(cache, tips, steps.map(momentOf), tips);
+      },
+    };
+  }
+}

@@ -1,0 +1,51 @@
+import { containsPhrase, countChars, countWords } from "../../text/words.js";
+import type { Moment } from "./steering.js";
+
+// Saved adapters were trained on exactly these numbers, so any change here needs a new version of the model folder.
+
+export const SIGNALS = 43;
+
+/** Exact near the end, where single words matter, and smooth further out. */
+function wordsLeft(left: number): number[] {
+  const oneHot = Array.from({ length: 8 }, (_, count) => Number(left === count));
+  return [
+    ...oneHot,
+    1,
+    Math.log1p(left) / 3,
+    1 / (1 + left),
+    Math.exp(-left / 4),
+    Math.exp(-left / 10),
+    Number(left > 0),
+  ];
+}
+
+function charsLeft(left: number): number[] {
+  const nearness = [3, 8, 20, 50].map((scale) => Math.exp(-left / scale));
+  return [1, Math.log1p(Math.min(left, 300)) / 5, ...nearness, Number(left === 0), Number(left <= 1)];
+}
+
+function countdown(features: (left: number) => number[], limit: number | undefined, used: number): number[] {
+  return limit === undefined ? features(0).fill(0) : features(Math.max(0, limit - used));
+}
+
+/** The mentions that the caption does not hold yet. */
+export function owed({ request, text }: Moment): string[] {
+  return request.mention.filter((phrase) => !containsPhrase(text, phrase));
+}
+
+/** What the adapter is told at each token. The features of a control that was not asked for are all zero. */
+export function signalsOf(moment: Moment): Float32Array {
+  const { words, maxChars, mention, paragraph } = moment.request;
+  const begun = countWords(moment.text);
+  const missing = owed(moment).length;
+  const urgency = words && missing > 0 ? Math.exp(-Math.max(0, words.max - begun) / 4) : 0;
+  return Float32Array.of(
+    1,
+    ...countdown(wordsLeft, words?.min, begun),
+    ...countdown(wordsLeft, words?.max, begun),
+    ...countdown(charsLeft, maxChars, countChars(moment.text)),
+    ...[mention.length > 0, missing > 0, missing > 1].map(Number),
+    urgency,
+    ...[paragraph, paragraph && !/[.!?] /.test(moment.text)].map(Number),
+  );
+}

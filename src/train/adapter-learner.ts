@@ -1,0 +1,106 @@
+import type { Random } from "../core/random.js";
+import { parseControls } from "../decode/controls.js";
+import { search } from "../decode/search.js";
+import { readImage } from "../images/source.js";
+import { compileFrozen, type EngineOptions } from "../models/engine.js";
+import { traceDecoder } from "../models/smolvlm/decoder.js";
+import type { SmolVlmEncoding } from "../models/smolvlm/encoding.js";
+import { loadSmolVlm, type SmolVlm } from "../models/smolvlm/model.js";
+import { SIGNALS } from "../models/smolvlm/signals.js";
+import { SMOLVLM } from "../models/smolvlm/source.js";
+import { FeatureCache } from "../models/tower.js";
+import { adapterShapes } from "../networks/adapter.js";
+import { SMOLLM } from "../networks/smollm.js";
+import type { Tensors } from "../tensor/adamw.js";
+import { mul, sum } from "../tensor/arithmetic.js";
+import { gradients } from "../tensor/gradients.js";
+import { pick } from "../tensor/layers.js";
+import type { Feeds, Program } from "../tensor/runtime.js";
+import { elementCount, input, type Tensor, type Values } from "../tensor/tensor.js";
+import type { Example } from "./examples.js";
+import type { Learner, Loss } from "./learner.js";
+import { lessonsOf } from "./lessons.js";
+import { pack } from "./packing.js";
+
+/**
+ * Adam moves every number about as far, so the rate must suit what a parameter is added to. Signals join small
+ * activations in every layer at once, and diverge at the head's rate. `wanted` scales an embedding, and has far to go.
+ */
+function rateFactor(name: string): number {
+  if (name.endsWith(".wanted")) return 10;
+  return name === `${SMOLLM.layers}.signals` ? 3 : 1;
+}
+
+/** An adapter that changes nothing yet: of each low-rank pair, only the first matrix is random. */
+export function freshAdapter(rank: number, random: Random): Tensors {
+  const start = ([name, shape]: [string, readonly number[]]): [string, Values] => {
+    const data = new Float32Array(elementCount(shape));
+    return [
+      name,
+      { shape, data: name.endsWith(".down") ? data.map(() => random.normal() / Math.sqrt(shape[0])) : data },
+    ];
+  };
+  return Object.fromEntries(Object.entries(adapterShapes(rank, SIGNALS)).map(start));
+}
+
+/** The graph from `pack`'s feeds to the summed `loss`, and to its gradient as `NAME.gradient` for each parameter. */
+function compileGradients(
+  { decoder }: SmolVlm,
+  inputs: Record<string, Tensor>,
+  options: EngineOptions,
+): Promise<Program> {
+  const kernel = options.precision === "float32" ? "float32" : "rotated";
+  const { logProbabilities } = traceDecoder(
+    decoder.file,
+    { layers: kernel, head: kernel },
+    decoder.steering.adaptation,
+  );
+  const loss = mul(sum(pick(logProbabilities, input("targets", ["rows"], "int32"))), -1);
+  const traced = gradients(loss, Object.values(inputs));
+  const outputs = Object.fromEntries(Object.keys(inputs).map((name, index) => [`${name}.gradient`, traced[index]]));
+  return compileFrozen({ loss, ...outputs }, SMOLVLM, "trainer", options);
+}
+
+/** Teaches SmolVLM's adapter, starting from `parameters`. */
+export async function adapterLearner(parameters: Tensors, options: EngineOptions): Promise<Learner> {
+  const inputs = Object.fromEntries(Object.entries(parameters).map(([name, { shape }]) => [name, input(name, shape)]));
+  const model = await loadSmolVlm("training", options, { parameters: inputs, feeds: parameters });
+  const program = await compileGradients(model, inputs, options).catch(async (error: unknown) => {
+    await model.close();
+    throw error;
+  });
+  const cache = new FeatureCache(model.tower, options.cacheDir);
+
+  const featuresOf = async ({ hash, path }: Example): Promise<Values> =>
+    cache.find(hash) ?? cache.features(await readImage(path));
+  const encode = async (example: Example): Promise<SmolVlmEncoding> => model.encode(await featuresOf(example));
+  const packed = async (example: Example, random: Random): Promise<{ feeds: Feeds; targets: Int32Array }> =>
+    pack(lessonsOf(example.texts, random), await encode(example), model.decoder.steering, model.tokenizer);
+
+  return {
+    parameters,
+    rateFactor,
+    prepare: async (example: Example): Promise<void> => void (await featuresOf(example)),
+    async loss(example: Example, random: Random): Promise<Loss> {
+      const { feeds, targets } = await packed(example, random);
+      const { data, shape } = (await model.decoder.program.run(feeds)).logProbabilities;
+      const total = [...targets].reduce((nats, target, row) => nats - data[row * shape[1] + target], 0);
+      return { total, tokens: targets.length };
+    },
+    async gradients(example: Example, random: Random): Promise<Loss & { gradients: Tensors }> {
+      const { feeds, targets } = await packed(example, random);
+      const results = await program.run({
+        ...parameters,
+        ...feeds,
+        targets: { data: targets, shape: [targets.length] },
+      });
+      const found = Object.fromEntries(Object.keys(parameters).map((name) => [name, results[`${name}.gradient`]]));
+      return { total: results.loss.data[0], tokens: targets.length, gradients: found };
+    },
+    async caption(example: Example): Promise<string> {
+      const request = parseControls({});
+      return (await search((await encode(example)).scorer(request), model.tokenizer, request)).text;
+    },
+    close: async (): Promise<void> => void (await Promise.all([program.close(), model.close()])),
+  };
+}

@@ -1,0 +1,61 @@
+import { existsSync } from "node:fs";
+import { z } from "zod";
+import { writeAtomic } from "../core/atomic.js";
+import { CutlineError } from "../core/errors.js";
+import { type Moments, type Tensors, zeroed } from "../tensor/adamw.js";
+import { pendingFloats, readSafetensors, serialise } from "../tensor/safetensors.js";
+
+const FORMAT = "cutline-checkpoint";
+const VERSION = 1;
+
+const record = z.object({
+  /** What must be the same for a run to go on from here. */
+  identity: z.record(z.string(), z.union([z.string(), z.number()])),
+  step: z.int().min(0),
+  /** Time spent in training, and the part of it spent on work that is done only once. */
+  seconds: z.number(),
+  onceSeconds: z.number(),
+  /** Pairs of a step and its loss. */
+  losses: z.array(z.tuple([z.number(), z.number()])),
+  devLosses: z.array(z.tuple([z.number(), z.number()])),
+});
+
+/** All that a run needs to go on. The order of the data and every random choice follow from the seed and the step. */
+export interface Checkpoint extends z.infer<typeof record> {
+  readonly parameters: Tensors;
+  readonly moments: Moments;
+}
+
+export function firstCheckpoint(identity: Checkpoint["identity"], parameters: Tensors): Checkpoint {
+  const moments = { first: zeroed(parameters), second: zeroed(parameters) };
+  return { identity, step: 0, seconds: 0, onceSeconds: 0, losses: [], devLosses: [], parameters, moments };
+}
+
+export function writeCheckpoint(path: string, { parameters, moments, ...rest }: Checkpoint): Promise<void> {
+  const tensors = Object.entries({ parameters, ...moments }).flatMap(([group, values]) =>
+    pendingFloats(values).map((tensor) => ({ ...tensor, name: `${group}/${tensor.name}` })),
+  );
+  return writeAtomic(path, serialise(tensors, { format: FORMAT, version: String(VERSION), run: JSON.stringify(rest) }));
+}
+
+export function readCheckpoint(path: string): Checkpoint | undefined {
+  if (!existsSync(path)) return undefined;
+  const refusal = (cause: string): CutlineError =>
+    new CutlineError("invalid_model", `Cannot resume from ${path}: ${cause}`);
+  const { tensors, metadata } = readSafetensors(path);
+  if (metadata.format !== FORMAT) throw refusal("it is not a cutline checkpoint");
+  if (Number(metadata.version) > VERSION)
+    throw refusal(`it has format version ${metadata.version}, which needs a newer cutline`);
+  const group = (prefix: string): Tensors =>
+    Object.fromEntries(
+      Object.entries(tensors).flatMap(([name, values]) =>
+        name.startsWith(prefix) ? [[name.slice(prefix.length), values]] : [],
+      ),
+    );
+  try {
+    const moments = { first: group("first/"), second: group("second/") };
+    return { ...record.parse(JSON.parse(metadata.run)), parameters: group("parameters/"), moments };
+  } catch {
+    throw refusal("its record of the run is damaged");
+  }
+}

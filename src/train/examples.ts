@@ -1,0 +1,127 @@
+import { CutlineError } from "../core/errors.js";
+import { Random } from "../core/random.js";
+import { chosenColumns } from "../datasets/column-choice.js";
+import { type Dataset, type Entry, readDataset } from "../datasets/dataset.js";
+import { LIMITS } from "../decode/controls.js";
+import { decodePixels } from "../images/pixels.js";
+import { readImage } from "../images/source.js";
+import { contentHash } from "../models/tower.js";
+import { countWords } from "../text/words.js";
+import type { TrainOptions } from "./options.js";
+
+const MAX_CAPTION_CHARS = 2000;
+/** Enough for a steady dev loss, and few enough to measure often. */
+const DEV_IMAGES = 24;
+/** One image in this many is held out, where the data has no dev images of its own. */
+const HOLD_OUT = 20;
+const FAULTS_SHOWN = 5;
+
+/** An image that is known to decode, and its texts. */
+export interface Example {
+  readonly file: string;
+  readonly path: string;
+  readonly hash: string;
+  readonly texts: readonly string[];
+}
+
+export interface Examples {
+  readonly train: readonly Example[];
+  readonly dev: readonly Example[];
+}
+
+/** One line, with no space before punctuation: some data sets are stored tokenised. */
+function tidy(caption: string): string {
+  return caption
+    .normalize("NFC")
+    .replace(/[\s\p{Cc}]+/gu, " ")
+    .replace(/ (?=[.,;:!?]+(?: |$)|'s\b)/g, "")
+    .trim();
+}
+
+async function exampleOf({ file, path, captions, place }: Entry): Promise<Example> {
+  if (!path) throw new CutlineError("invalid_data", `${place}: it names no image file`);
+  const texts = captions.map(tidy).filter((text) => countWords(text) > 0);
+  if (texts.length === 0) throw new CutlineError("invalid_data", `${place}: no caption has a word in it`);
+  if (texts.some((text) => text.length > MAX_CAPTION_CHARS || countWords(text) > LIMITS.words)) {
+    throw new CutlineError(
+      "invalid_data",
+      `${place}: a caption is over ${LIMITS.words} words or ${MAX_CAPTION_CHARS} characters`,
+    );
+  }
+  const { bytes, name } = await readImage(path);
+  await decodePixels(bytes, 16, name);
+  return { file: file ?? path, path, hash: contentHash(bytes), texts };
+}
+
+/** Opens the images, so that a long run never stops at a bad one. */
+async function check(
+  source: string,
+  entries: readonly Entry[],
+  options: TrainOptions,
+  most: number = Infinity,
+): Promise<Example[]> {
+  const captioned = entries.filter((entry) => entry.captions.length > 0);
+  if (captioned.length < entries.length) {
+    options.onStatus?.(
+      `${source}: left out ${entries.length - captioned.length} of ${entries.length} images, which have no caption`,
+    );
+  }
+  const examples: Example[] = [];
+  const faults: string[] = [];
+  for (const entry of captioned) {
+    options.signal?.throwIfAborted();
+    if (examples.length >= most) break;
+    try {
+      examples.push(await exampleOf(entry));
+    } catch (error) {
+      if (!(error instanceof CutlineError)) throw error;
+      faults.push(error.message);
+    }
+  }
+  const shown = [...faults.slice(0, FAULTS_SHOWN), ...(faults.length > FAULTS_SHOWN ? ["and more"] : [])].join("; ");
+  const summary = `${source}: ${faults.length} of ${faults.length + examples.length} images cannot be used (${shown})`;
+  if (examples.length === 0) {
+    const message =
+      faults.length > 0
+        ? `${summary}. If they are in another folder, name it with --images`
+        : `${source} has no image with a caption`;
+    throw new CutlineError("invalid_data", message);
+  }
+  if (faults.length > 0 && !options.skipBad)
+    throw new CutlineError("invalid_data", `${summary}. Mend them, or add --skip-bad`);
+  if (faults.length > 0) options.onStatus?.(`${summary}, and are left out`);
+  return examples;
+}
+
+async function read(path: string, options: TrainOptions, split?: string): Promise<Dataset> {
+  const dataset = await readDataset(path, { images: options.images, split, columns: chosenColumns(options.columns) });
+  for (const warning of dataset.warnings) options.onStatus?.(warning);
+  return dataset;
+}
+
+/** Reads and checks the data. Images marked as dev or test are trained on only when `split` asks for them. */
+export async function readExamples(data: string, options: TrainOptions): Promise<Examples> {
+  const { entries } = await read(data, options, options.split);
+  const inSplit = (name: string): Entry[] => (options.split ? [] : entries.filter((entry) => entry.split === name));
+  const reserved = new Set([...inSplit("val"), ...inSplit("test")]);
+  if (reserved.size > 0)
+    options.onStatus?.(`${data}: not training on the ${reserved.size} images of the dev and test splits`);
+  options.onStatus?.(`Checking ${entries.length - reserved.size} images`);
+  const all = await check(
+    data,
+    entries.filter((entry) => !reserved.has(entry)),
+    options,
+  );
+
+  const random = new Random(options.seed ?? 0);
+  const devEntries = options.dev ? (await read(options.dev, options)).entries : inSplit("val");
+  const dev =
+    options.dev || devEntries.some((entry) => entry.captions.length > 0)
+      ? await check(options.dev ?? data, random.shuffled(devEntries), options, DEV_IMAGES)
+      : random.shuffled(all).slice(0, Math.min(DEV_IMAGES, Math.floor(all.length / HOLD_OUT)));
+  const held = new Set(dev.map((example) => example.hash));
+  const train = all.filter((example) => !held.has(example.hash));
+  if (train.length === 0)
+    throw new CutlineError("invalid_data", `Every image of ${data} is also a dev image, so none is left to train on`);
+  return { train, dev };
+}

@@ -1,0 +1,58 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { Random } from "../../src/core/random.js";
+import { byConsensus, lessonsOf } from "../../src/train/lessons.js";
+import { joined, lengthened, sentencesOf, shortenings } from "../../src/train/variations.js";
+
+const CAPTIONS = [
+  "Sunday is the best day of the week.",
+  "A brown dog is catching a frisbee in a park.",
+  "A dog catching a red frisbee in a park next to a bench.",
+  "A man watches a dog jump under a cloudy sky.",
+  "A dog leaps for a frisbee in the grass.",
+];
+const PARAGRAPH = "A brown dog jumps high over the grass of a park. It has a frisbee in its mouth. Dr. Lee looks on.";
+const ODD = ["ohwx, red dress, 1girl", "犬", "Ünïcödé 😀 (really)!", "a", "One. Two. Three.", "$& costs $1."];
+
+test("the caption that the others agree with comes first, and the stray one last", () => {
+  const order = byConsensus(CAPTIONS);
+  expect([CAPTIONS[1], CAPTIONS[2]]).toContain(order[0]);
+  expect(order.at(-1)).toBe(CAPTIONS[0]);
+});
+
+test("sentences end at full stops, but not at a title's", () => {
+  expect(sentencesOf(PARAGRAPH).slice(1)).toEqual(["It has a frisbee in its mouth.", "Dr. Lee looks on."]);
+});
+
+test("a caption is shortened only where the rest can stand alone", () => {
+  expect(shortenings("A young man standing in front of a shop.")).toEqual(
+    expect.arrayContaining(["A young man.", "A man.", "A man standing in front of a shop."]),
+  );
+  expect(shortenings("A table topped with plates.")).toEqual([]);
+});
+
+test("a caption is lengthened only with what it does not say yet", () => {
+  const siblings = ["A dog runs in a park.", "A dog jumps under a cloudy sky."];
+  expect(lengthened("A dog plays at the park.", siblings, new Random(1))).toBe(
+    "A dog plays at the park under a cloudy sky.",
+  );
+  expect(joined(["A dog runs.", "It is wet.", "TV is on."])).toBe("A dog runs, it is wet, and TV is on.");
+});
+
+test("every lesson's controls are true of its text, and one lesson has none", () => {
+  const texts = fc.uniqueArray(fc.constantFrom(...CAPTIONS, PARAGRAPH, ...ODD), { minLength: 1 });
+  const holds = fc.property(texts, fc.nat(), (given, seed) => {
+    const lessons = lessonsOf(given, new Random(seed));
+    expect(lessons[0].request).toMatchObject({ mention: [], paragraph: false });
+    expect(lessons[0].request.words ?? lessons[0].request.maxChars).toBeUndefined();
+    for (const { request, text } of lessons) {
+      const count = text.split(" ").filter((piece) => /[\p{L}\p{N}]/u.test(piece)).length;
+      expect(count).toBeGreaterThanOrEqual(request.words?.min ?? 1);
+      expect(count).toBeLessThanOrEqual(request.words?.max ?? count);
+      expect([...text].length).toBeLessThanOrEqual(request.maxChars ?? Infinity);
+      for (const phrase of request.mention) expect(text.toLowerCase()).toContain(phrase.toLowerCase());
+      expect(request.paragraph).toBe(/(?<!Dr)\. /.test(text));
+    }
+  });
+  fc.assert(holds, { seed: 3, numRuns: 200 });
+});
