@@ -33,7 +33,7 @@ export function addTrainCommand(program: Command): void {
     .option("--epochs <n>", "passes over the data: 3 unless --minutes is given", numeric)
     .option("--minutes <n>", "fit the schedule to this much time", numeric)
     .option("--batch <n>", "images in a step: 3 by default", numeric)
-    .option("--rate <r>", "the peak learning rate: 0.0005 by default, 0.0002 with --from", numeric)
+    .option("--rate <r>", "the peak learning rate: 0.0015 by default, 0.0006 with --from", numeric)
     .option("--rank <n>", "the rank of a new adapter: 16 by default", numeric)
     .option("--seed <n>", "0 by default", numeric)
     .optionsGroup("Frozen model:");

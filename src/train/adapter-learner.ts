@@ -24,11 +24,12 @@ import { pack } from "./packing.js";
 
 /**
  * Adam moves every number about as far, so the rate must suit what a parameter is added to. Signals join small
- * activations in every layer at once, and diverge at the head's rate. `wanted` scales an embedding, and has far to go.
+ * activations in every layer at once, and diverge at a few times this rate. `wanted` scales an embedding, and has far to go.
  */
 function rateFactor(name: string): number {
-  if (name.endsWith(".wanted")) return 10;
-  return name === `${SMOLLM.layers}.signals` ? 3 : 1;
+  if (name.endsWith(".wanted")) return 4;
+  if (name.endsWith(".signals")) return name === `${SMOLLM.layers}.signals` ? 0.7 : 0.15;
+  return 1;
 }
 
 /** An adapter that changes nothing yet: of each low-rank pair, only the first matrix is random. */
@@ -49,10 +50,11 @@ function compileGradients(
   inputs: Record<string, Tensor>,
   options: EngineOptions,
 ): Promise<Program> {
+  // The head stays exact: its gradient has a long tail of small probabilities, which eight bits would round to zero.
   const kernel = options.precision === "float32" ? "float32" : "rotated";
   const { logProbabilities } = traceDecoder(
     decoder.file,
-    { layers: kernel, head: kernel },
+    { layers: kernel, head: "float32" },
     decoder.steering.adaptation,
   );
   const loss = mul(sum(pick(logProbabilities, input("targets", ["rows"], "int32"))), -1);

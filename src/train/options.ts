@@ -24,7 +24,7 @@ export interface TrainOptions extends EngineOptions {
   minutes?: number;
   /** Images in a step. The default is 3. */
   batch?: number;
-  /** The peak learning rate. The default is 0.0005 for a new adapter, and 0.0002 with `from`. */
+  /** The peak learning rate. The default is 0.0015 for a new adapter, and 0.0006 with `from`. */
   rate?: number;
   /** The rank of a new adapter. The default is 16. */
   rank?: number;

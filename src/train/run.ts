@@ -17,7 +17,7 @@ import { lossPlot } from "./loss-plot.js";
 import { TRAIN_FIELDS, type TrainOptions, type TrainResult } from "./options.js";
 
 const CHECKPOINT = "checkpoint.safetensors";
-const DEFAULTS = { epochs: 3, batch: 3, rank: 16, freshRate: 5e-4, tuningRate: 2e-4 };
+const DEFAULTS = { epochs: 3, batch: 3, rank: 16, freshRate: 1.5e-3, tuningRate: 6e-4 };
 
 function digest(parts: Iterable<string | Float32Array>): string {
   const hash = createHash("sha256");
