@@ -59,7 +59,9 @@ function rotated(x: Tensor, { name, outputs, inputs, read }: FrozenMatrix): Tens
   const quantised = shared(() => quantise(rotate(read()), inputs, ROTATED_LIMIT));
   const codes = stored(`${name}:rotated`, [inputs, outputs], "int8", () => transposeData(quantised().codes, outputs));
   const scales = stored(`${name}:rotated:scales`, [outputs], "float32", () => quantised().scales);
-  const turned = reshape(matmul(reshape(x, ["runs", ROTATION]), HADAMARD), x.shape);
+  const [rows, each] = [x.shape[0], inputs / ROTATION];
+  const runs = typeof rows === "number" ? rows * each : `${rows}*${each}`;
+  const turned = reshape(matmul(reshape(x, [runs, ROTATION]), HADAMARD), x.shape);
   const magnitudes = operation("Abs", [turned], x.shape);
   const peak = add(operation("ReduceMax", [magnitudes, integers([-1])], x.shape.with(-1, 1)), TINY);
   const inputsAtPeak = div(turned, peak);
