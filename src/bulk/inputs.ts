@@ -2,20 +2,15 @@ import { isUtf8 } from "node:buffer";
 import type { Dirent, Stats } from "node:fs";
 import { lstat, readdir, stat } from "node:fs/promises";
 import { basename, dirname, extname, sep } from "node:path";
-import picomatch from "picomatch";
 import { CutlineError, fileError, systemCode } from "../core/errors.js";
 import { CLUTTER, CLUTTER_FOLDERS } from "../datasets/clutter.js";
+import { isFolder } from "../datasets/disk.js";
 import { imageFormat, isImageName, SIGNATURE_BYTES } from "../images/formats.js";
 import { type ImageSource, readImageFile, readImageStream, readStart } from "../images/source.js";
+import { compileGlob, type Glob, WILDCARD } from "./glob.js";
 
 /** One image to caption, or the reason why there is none. `file` is the name to report it under. */
 export type Input = { file: string; source: ImageSource } | { file: string; error: CutlineError };
-
-/** Whether a glob takes a path, and whether it could take something inside it. */
-interface Glob {
-  matches(path: string): boolean;
-  leadsTo(folder: string): boolean;
-}
 
 interface Search {
   onSkip(path: string): void;
@@ -23,8 +18,6 @@ interface Search {
   ancestors: readonly string[];
   glob?: Glob;
 }
-
-const WILDCARD = /[*?]|\[.+\]|\{.+\}/s;
 
 /** Camera raw files start like a TIFF, but a TIFF reader finds only a thumbnail or sensor data in them. */
 const CAMERA_RAW = /\.(3fr|arw|cr2|dng|erf|iiq|nef|nrw|pef|sr2|srw)$/i;
@@ -84,18 +77,6 @@ async function* expand(pattern: string, search: Search): AsyncGenerator<Input> {
     }
   }
   if (!found) yield { file: pattern, error: new CutlineError("file_not_found", `No image matches ${pattern}`) };
-}
-
-function compileGlob(root: string, parts: readonly string[]): Glob {
-  const compile = (count: number): ((path: string) => boolean) => {
-    // picomatch would take the brackets of "copy (1)*.jpg" for a group.
-    const glob = parts.slice(0, count).join("/").normalize().replace(/[()|]/g, "\\$&");
-    const matches = picomatch(glob, { nonegate: true, posix: true, flags: "s" });
-    return (path) => matches(path.slice(root.length).replaceAll(sep, "/").normalize());
-  };
-  const unbounded = parts.indexOf("**");
-  const folders = parts.slice(0, unbounded < 0 ? -1 : unbounded + 1).map((_, i) => compile(i + 1));
-  return { matches: compile(parts.length), leadsTo: (folder) => folders.some((matches) => matches(folder)) };
 }
 
 /** Paths are bytes here, because a name that is not UTF-8 does not survive a trip through a string. */
@@ -179,10 +160,6 @@ function inside(folder: Buffer, name: Buffer): Buffer {
 
 function orHere(folder: Buffer): Buffer {
   return folder.length === 0 ? Buffer.from(".") : folder;
-}
-
-async function isFolder(path: string | Buffer): Promise<boolean> {
-  return (await stat(path).catch(() => undefined))?.isDirectory() ?? false;
 }
 
 async function exists(path: string | Buffer): Promise<boolean> {

@@ -1,9 +1,11 @@
 import { CutlineError } from "../core/errors.js";
 import type { RawControls } from "../datasets/cells.js";
-import { isRegularFile, type ManifestRow, readManifest } from "../datasets/manifest.js";
+import { isRegularFile } from "../datasets/disk.js";
+import { type ManifestRow, readManifest } from "../datasets/manifest.js";
 import { type ColumnMap, misspeltControl } from "../datasets/manifest-columns.js";
 import { place } from "../datasets/place.js";
 import { nameKey } from "../datasets/row.js";
+import { isRequestField } from "../score/asked.js";
 import { checked, type Job, type Jobs } from "./job.js";
 
 /** The controls that a scorer checks a caption against. A row's own values for them go into its result. */
@@ -41,9 +43,10 @@ function misspellings(path: string, names: ReadonlySet<string>, columns: ColumnM
 }
 
 function toJob(manifest: string, row: ManifestRow, defaults: RawControls): Job {
-  const { file, fields } = row;
+  const { file } = row;
+  const fields = passedThrough(row.fields);
   if ("error" in row) return { file, fields, error: row.error };
-  for (const name of MEASURED) if (name in row.controls && !fields.has(name)) fields.set(name, row.controls[name]);
+  for (const name of MEASURED) if (name in row.controls) fields.set(name, row.controls[name]);
   const job = { file, fields, place: place(manifest, row.line) };
   try {
     return { ...job, source: row.path, controls: checked(withDefaults(row.controls, defaults)) };
@@ -51,6 +54,22 @@ function toJob(manifest: string, row: ManifestRow, defaults: RawControls): Job {
     if (!(error instanceof CutlineError)) throw error;
     return { ...job, error };
   }
+}
+
+/**
+ * Renames the fields that would pass for the row's request, though they were not obeyed: a "Level" that `--column` set
+ * aside, or the `input_words` of an earlier result.
+ */
+function passedThrough(fields: ReadonlyMap<string, unknown>): Map<string, unknown> {
+  const reserved = (name: string): boolean =>
+    isRequestField(name) || name === "input_skeleton" || MEASURED.some((control) => control === name);
+  const passed = new Map<string, unknown>();
+  for (const [name, value] of fields) {
+    let free = name;
+    while (reserved(free) || (free !== name && (fields.has(free) || passed.has(free)))) free = `input_${free}`;
+    passed.set(free, value);
+  }
+  return passed;
 }
 
 function withDefaults(row: RawControls, defaults: RawControls): RawControls {

@@ -9,11 +9,12 @@ import { printLine } from "./stdout.js";
 
 /** Runs `cutline score`. */
 export async function printScores(candidates: string, other: string | undefined, flags: ScoreFlags): Promise<void> {
-  const { references, json, column = [], ...options } = flags;
+  const { references, json, column = [], candidateColumn = [], ...options } = flags;
   const result = await score(candidates, references, {
     ...options,
     other,
     columns: Object.fromEntries(parseDatasetColumns(column)),
+    candidateColumns: Object.fromEntries(parseDatasetColumns(candidateColumn, "--candidate-column")),
   });
   const progress = new Progress();
   for (const warning of result.warnings) progress.note(`warning: ${warning}`);

@@ -3,8 +3,9 @@ import { METRIC_NAMES } from "../score/names.js";
 import type { ScoreOptions } from "../score/types.js";
 import { numeric, repeated, wordList } from "./values.js";
 
-export interface ScoreFlags extends Omit<ScoreOptions, "other" | "columns"> {
+export interface ScoreFlags extends Omit<ScoreOptions, "other" | "columns" | "candidateColumns"> {
   column?: string[];
+  candidateColumn?: string[];
   references: string;
   json?: boolean;
 }
@@ -28,8 +29,9 @@ export function addScoreCommand(program: Command): void {
     .argument("[other]", "a second system's captions, to test the difference on the images that both have")
     .optionsGroup("Data:")
     .requiredOption("--references <file>", "the data set with the reference captions")
-    .option("--split <name>", "use only the references of this split")
+    .option("--split <name|file>", "use only the references of this split, or of the images that a file lists")
     .option("--column <name=column>", "take the references' file, caption, id or split from this column", repeated)
+    .option("--candidate-column <name=column>", "the same for the candidates", repeated)
     .option("--images <dir>", "the folder that file names are relative to")
     .option("--instances <file>", "COCO instances, to count invented objects (CHAIR)")
     .option("--lang <code>", "the captions' language: en, fr, it, de, es or hi; by default that of the references")

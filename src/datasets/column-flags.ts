@@ -6,6 +6,7 @@ export function parseColumnFlags<Role extends string>(
   pairs: readonly string[],
   roles: readonly Role[],
   repeats: (role: Role) => boolean,
+  flag = "--column",
 ): Map<Role, string[]> {
   const map = new Map<Role, string[]>();
   for (const pair of pairs) {
@@ -13,13 +14,13 @@ export function parseColumnFlags<Role extends string>(
     const role = roles.find((name) => nameKey(name) === nameKey(target));
     if (!role) {
       const expected = `NAME=COLUMN, where NAME is one of ${roles.join(", ")}`;
-      throw new CutlineError("invalid_argument", `Expected ${expected} for --column, got ${JSON.stringify(pair)}`);
+      throw new CutlineError("invalid_argument", `Expected ${expected} for ${flag}, got ${JSON.stringify(pair)}`);
     }
     if (map.has(role) && !repeats(role)) {
-      throw new CutlineError("invalid_argument", `Expected one --column for ${role}, got two`);
+      throw new CutlineError("invalid_argument", `Expected one ${flag} for ${role}, got two`);
     }
     if (role === "file" && !column.trim()) {
-      throw new CutlineError("invalid_argument", "Expected a column's name after --column file=");
+      throw new CutlineError("invalid_argument", `Expected a column's name after ${flag} file=`);
     }
     map.set(role, [...(map.get(role) ?? []), column.trim()].filter(Boolean));
   }

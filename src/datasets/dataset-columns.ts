@@ -4,22 +4,34 @@ import { FILE_ALIASES } from "./manifest-columns.js";
 import { faultAt } from "./records.js";
 import { nameKey } from "./row.js";
 
-export const DATASET_ROLES: readonly DatasetRole[] = ["file", "id", "caption", "split"];
+const DATASET_ROLES: readonly DatasetRole[] = ["file", "id", "caption", "split"];
+
+/** These rank with "caption", so that a table with both a truth and a prediction is never read as the wrong one. */
+const GENERATED = [
+  "prediction",
+  "pred",
+  "predictedcaption",
+  "generatedcaption",
+  "generatedtext",
+  "candidate",
+  "hypothesis",
+  "output",
+];
 
 /** The usual names of each role, as `nameKey` writes them. A rank counts only where no earlier one is present. */
 const RANKS: Record<DatasetRole, readonly (readonly string[])[]> = {
   file: [["file"], ["filename"], [...FILE_ALIASES], ["imageurl"], ["url"]],
   id: [["cocoid"], ["imageid", "imgid", "photoid"], ["id"]],
   caption: [
-    ["caption", "text", "sentence", "reference", "prediction", "candidate", "hypothesis"],
-    ["raw", "paragraph", "description", "alt", "alttext", "comment", "ref", "imagecaption", "generatedcaption"],
+    ["caption", "text", "sentence", "reference", ...GENERATED],
+    ["raw", "paragraph", "description", "alt", "alttext", "comment", "ref", "imagecaption"],
   ],
   split: [["split"], ["subset", "partition"]],
 };
 
 /** Reads a data set's `--column` values, such as `caption=de`. */
-export function parseDatasetColumns(pairs: readonly string[]): DatasetColumns {
-  return parseColumnFlags(pairs, DATASET_ROLES, (role) => role === "caption");
+export function parseDatasetColumns(pairs: readonly string[], flag?: string): DatasetColumns {
+  return parseColumnFlags(pairs, DATASET_ROLES, (role) => role === "caption", flag);
 }
 
 /** "captions", "caption_1" and pandas' "caption.1" are all of the family "caption". */

@@ -47,11 +47,12 @@ export function readDatasetRows(
   format: string,
 ): Reading {
   const own = rows.length > 0 && rows.every(({ fields }) => isFailure(fields) || isResult(fields));
-  // In cutline's lines, a manifest's own "caption" may have passed through beside "text".
+  // In cutline's lines, a manifest's own "caption" may have passed through beside "text", and its own "id" be no image's.
   const columns: DatasetColumns = own
     ? new Map([
         ["file", ["file"]],
         ["caption", ["text"]],
+        ...[...chosen].filter(([role, names]) => role === "id" && names.length === 0),
       ])
     : chosen;
   const layouts = new Map<string, Layout>();
@@ -138,6 +139,6 @@ function dropRowIds(path: string, records: readonly ImageRecord[]): string[] {
     return differs;
   });
   if (!clash) return [];
-  for (const record of records) if (record.file) record.id = undefined;
+  for (const record of records) if (record.file || record.failed) record.id = undefined;
   return [`${path}: "id" is not one for each image (see ${clash.place}), so images are known by their files.`];
 }

@@ -1,7 +1,7 @@
-import { stat } from "node:fs/promises";
 import { CutlineError } from "../core/errors.js";
 import { readDatasetFile } from "./dataset-file.js";
 import { METADATA, readDatasetFolder } from "./dataset-folder.js";
+import { isFolder } from "./disk.js";
 import type { Dataset, DatasetColumns, DatasetOptions } from "./entry.js";
 import { groupRecords } from "./grouping.js";
 import { imageLocator } from "./image-locator.js";
@@ -32,8 +32,4 @@ export async function readDataset(path: string, options: DatasetOptions = {}): P
     warnings.push(`${path}: --column does not apply to the ${format} format.`);
   }
   return { path, format, ...grouped, warnings };
-}
-
-async function isFolder(path: string): Promise<boolean> {
-  return (await stat(path).catch(() => undefined))?.isDirectory() ?? false;
 }

@@ -12,6 +12,8 @@ export interface Entry {
   split?: string;
   /** Whether the captions come from a field called `paragraph`. */
   paragraph?: boolean;
+  /** With `perRow`: whether the row is one of cutline's error lines. */
+  failed?: boolean;
   /** The file, with the line or the index, for messages. */
   place: string;
   /** The other fields of the row that gave the first caption, such as cutline's `skeleton` and `confidence`. */

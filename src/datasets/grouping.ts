@@ -1,5 +1,5 @@
-import { posix } from "node:path";
 import type { Dataset, Entry } from "./entry.js";
+import { plainPath } from "./image-path.js";
 import { faultAt, type ImageRecord, warningOf } from "./records.js";
 import { usualSplit } from "./splits.js";
 
@@ -11,6 +11,7 @@ export function groupRecords(
   perRow = false,
 ): Omit<Dataset, "path" | "format"> {
   const entries: Entry[] = [];
+  const rows: [ImageRecord, Entry | undefined][] = [];
   const byId = new Map<string, Entry>();
   const byFile = new Map<string, Entry>();
   const nameless: string[] = [];
@@ -21,11 +22,12 @@ export function groupRecords(
   for (const record of records) {
     const { id, file, place, paragraph, fields } = record;
     if (record.failed) failedRows++;
-    if (!id && !file) {
-      if (record.failed) continue;
-      nameless.push(place);
+    if (!id && !file && record.failed) {
+      rows.push([record, undefined]);
+      continue;
     }
-    const key = file && fileKey(file);
+    if (!id && !file) nameless.push(place);
+    const key = file && plainPath(file);
     const sameFile = key ? byFile.get(key) : undefined;
     const split = usualSplit(record.split);
     let entry = (id ? byId.get(id) : undefined) ?? (id && sameFile?.id ? undefined : sameFile);
@@ -36,15 +38,16 @@ export function groupRecords(
     }
     if (id) {
       entry.id = id;
-      if (!perRow) byId.set(id, entry);
+      byId.set(id, entry);
     }
     if (file && key && !entry.file) {
       entry.file = file;
       entry.path = locate(file, record.folder);
-      if (!sameFile && !perRow) byFile.set(key, entry);
-    } else if (entry.file && key && entry.file !== file && fileKey(entry.file) !== key) {
+      if (!sameFile) byFile.set(key, entry);
+    } else if (entry.file && key && entry.file !== file && plainPath(entry.file) !== key) {
       throw faultAt(place, `the id ${id} is ${file} here, and ${entry.file} at ${entry.place}.`);
     }
+    rows.push([record, entry]);
     entry.split ??= split;
     if (split && split !== entry.split) leaked.add(file ?? id ?? place);
     for (const caption of record.captions) {
@@ -57,15 +60,15 @@ export function groupRecords(
     ...warningOf(path, "files that are listed under several ids, and count once for each", [...sharedFiles]),
     ...warningOf(path, "images that are in several splits, and are kept in the first", [...leaked]),
   ];
-  return { entries, emptyCaptions, failedRows, warnings };
+  return { entries: perRow ? rows.map(rowEntry) : entries, emptyCaptions, failedRows, warnings };
+}
+
+/** One row's own captions, under all that the rows together say of its image. */
+function rowEntry([{ captions, failed, place, fields }, image]: [ImageRecord, Entry | undefined]): Entry {
+  return { ...image, captions: captions.filter(Boolean).map(plain), failed, place, fields };
 }
 
 /** Accents stored apart from their letters, and no-break spaces, look the same to whoever wrote the caption. */
 function plain(caption: string): string {
   return /[\u0080-\uffff]/.test(caption) ? caption.normalize().replace(/[\u00a0\u202f]/g, " ") : caption;
-}
-
-/** ./café.jpg and café.jpg are one file, however the accent is stored. */
-function fileKey(file: string): string {
-  return (/\.\/|\/\//.test(file) ? posix.normalize(file) : file).normalize();
 }

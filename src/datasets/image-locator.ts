@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path";
+import { isRegularFile } from "./disk.js";
 import { isUrl } from "./image-path.js";
-import { isRegularFile } from "./manifest.js";
 import type { Reading } from "./records.js";
 
 /** Where the usual downloads keep their images. */

@@ -1,9 +1,15 @@
 import { existsSync } from "node:fs";
-import { isAbsolute, join } from "node:path";
+import { isAbsolute, join, posix } from "node:path";
 import { CutlineError } from "../core/errors.js";
 
 export function isUrl(written: string): boolean {
   return /^[a-z][a-z\d+.-]+:\/\//i.test(written);
+}
+
+/** The form in which paths are compared: .\café.jpg and café.jpg are one file, however the accent is stored. */
+export function plainPath(written: string): string {
+  const file = written.replaceAll("\\", "/");
+  return (/\.\/|\/\//.test(file) ? posix.normalize(file) : file).normalize();
 }
 
 /** Finds the image that a data file names, though that file may have been written on another system. */

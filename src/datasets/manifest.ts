@@ -1,9 +1,9 @@
-import { statSync } from "node:fs";
 import { dirname } from "node:path";
 import { CutlineError, messageOf } from "../core/errors.js";
 import { controlValue, type RawControls } from "./cells.js";
 import { isCocoLike } from "./coco.js";
 import { checkChosen } from "./column-flags.js";
+import { isRegularFile } from "./disk.js";
 import { imagePath } from "./image-path.js";
 import { addsUp, assignColumns, type ColumnMap, columnsFor, type Role } from "./manifest-columns.js";
 import { dataError, place } from "./place.js";
@@ -46,15 +46,6 @@ export async function* readManifest(path: string, chosen: ColumnMap = new Map())
   if (empty) throw new CutlineError("invalid_data", `${path} has no rows.`);
   // JSON has no header, so a misspelt column shows only once every row has been seen.
   checkChosen(path, [...seen], chosen);
-}
-
-/** Whether the manifest can be read twice and has a folder of its own, unlike a pipe. */
-export function isRegularFile(path: string): boolean {
-  try {
-    return !/^(-|\/dev\/stdin|\/dev\/fd\/\d+)$/.test(path) && statSync(path).isFile();
-  } catch {
-    return false;
-  }
 }
 
 function headerRule(path: string, chosen: ColumnMap): HeaderRule {

@@ -14,11 +14,14 @@ export const NOTHING_ASKED: Asked = { mention: [] };
 /** A bare `words` is missing on purpose: in a result it is the caption's own count, which would always be obeyed. */
 const REQUEST_FIELDS = new Map<string, "words" | "level" | "mention">([
   ["inputwords", "words"],
-  ["inputlevel", "level"],
-  ["inputmention", "mention"],
   ["level", "level"],
   ["mention", "mention"],
 ]);
+
+/** Whether a result's field of this name is taken for what its caption was asked. */
+export function isRequestField(name: string): boolean {
+  return REQUEST_FIELDS.has(nameKey(name));
+}
 
 export function parseAsked(controls: RawControls): Asked {
   // Not enforced: a request that could not be met is still one that can be measured.

@@ -2,9 +2,9 @@ import { inspect } from "node:util";
 import { z } from "zod";
 import { CutlineError, messageOf } from "../core/errors.js";
 import { normalId } from "../datasets/ids.js";
-import { imagePath } from "../datasets/image-path.js";
+import { imagePath, isUrl, plainPath } from "../datasets/image-path.js";
 import { type Asked, NOTHING_ASKED, parseAsked } from "./asked.js";
-import { type Keyed, plainPath } from "./match.js";
+import type { Keyed } from "./match.js";
 import type { Candidate, Reference, References, Side } from "./sides.js";
 import type { CaptionRecord } from "./types.js";
 
@@ -59,7 +59,7 @@ function checked(records: readonly CaptionRecord[], name: string): readonly Capt
 }
 
 function keyedOf({ id, file }: CaptionRecord, place: string, images: string): Keyed {
-  const path = file === undefined || file.includes("://") ? undefined : imagePath(images, file);
+  const path = file === undefined || isUrl(file) ? undefined : imagePath(images, file);
   return { id: normalId(id), file: file && plainPath(file), path, place };
 }
 

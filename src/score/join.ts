@@ -23,6 +23,9 @@ export interface Joined {
   warnings: string[];
 }
 
+const CROSSED =
+  "candidates joined by id to a reference with another file name (--candidate-column id= joins by name instead)";
+
 interface Matched {
   side: Side<Candidate>;
   byImage: Map<number, Candidate[]>;
@@ -92,7 +95,7 @@ function pairUp(system: Matched, references: References, images: readonly number
     [failed, "failed lines, scored as empty captions"],
     [empty, "empty captions, scored as such"],
     [unpaired, "images that the other system lacks, not scored"],
-    [crossed.map(({ candidate }) => candidate), "candidates joined by id to a reference with another file name"],
+    [crossed.map(({ candidate }) => candidate), CROSSED],
   ];
   return {
     name: side.name,

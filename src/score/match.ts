@@ -1,5 +1,8 @@
-import { posix } from "node:path";
+import { posix, resolve } from "node:path";
 import { CutlineError } from "../core/errors.js";
+import { normalId } from "../datasets/ids.js";
+import { plainPath } from "../datasets/image-path.js";
+import { isImageName } from "../images/formats.js";
 
 /** What names an image in a data set. */
 export interface Keyed {
@@ -22,13 +25,9 @@ export function keyOf({ id, file, place }: Keyed): string {
   return [id !== undefined && `id ${id}`, file !== undefined && `file "${file}"`].filter(Boolean).join(", ");
 }
 
-export function plainPath(file: string): string {
-  return posix.normalize(file.replaceAll("\\", "/").normalize("NFC"));
-}
-
 /**
- * For each source, the index of the target that is the same image: by id, then by path, then by as much of the end of
- * the path as both share, down to the file name. Throws where that leaves a choice. Order plays no part.
+ * For each source, the index of the target that is the same image: by id, then by path as written or on disk, then by as
+ * much of the end of the path as both share, down to the file name. Throws where that leaves a choice. Order plays no part.
  */
 export function matchImages(sources: readonly Keyed[], targets: readonly Keyed[]): (number | undefined)[] {
   const index = (keysOf: (target: Keyed) => (string | undefined)[]): Map<string | undefined, number[]> => {
@@ -41,8 +40,11 @@ export function matchImages(sources: readonly Keyed[], targets: readonly Keyed[]
   const byId = index(({ id }) => [id]);
   const byEnding = index(({ file }) => endingsOf(file));
   const byPath = index(({ file }) => [file && plainPath(file)]);
-  const byIdAlone = index(({ id, file }) => [file === undefined ? id : undefined]);
-  const byIdInName = index(({ id, file }) => (id === undefined ? idsInName(file) : []));
+  const byDisk = index(({ path }) => [path && resolve(path)]);
+  const byBareName = index((target) => [bareName(target)]);
+  // Flickr results carry the number in a file's name, where Karpathy's file counts its images from 0.
+  const sharesIds = sources.some(({ id }) => byId.has(id));
+  const byIdInName = index(({ id, file }) => (id === undefined || !sharesIds ? idsInName(file) : []));
 
   const only = (source: Keyed, found: number[]): number => {
     if (found.length > 1) throw ambiguous(source, targets[found[0]], targets[found[1]]);
@@ -50,16 +52,15 @@ export function matchImages(sources: readonly Keyed[], targets: readonly Keyed[]
   };
   const byName = (source: Keyed): [target: number, strength: number] | undefined => {
     const endings = endingsOf(source.file);
+    const onDisk = source.path && !byPath.has(endings[0]) ? byDisk.get(resolve(source.path)) : undefined;
+    if (onDisk?.length === 1) return [onDisk[0], Infinity];
     for (const [cut, ending] of endings.entries()) {
       const whole = byPath.get(ending);
       const found = whole ?? byEnding.get(ending);
       if (found) return [only(source, found), endings.length - cut + (whole && cut === 0 ? 0.5 : 0)];
     }
-    const found =
-      source.file === undefined
-        ? byIdInName.get(source.id)
-        : idsInName(source.file).flatMap((id) => byIdAlone.get(id) ?? []);
-    return found?.length ? [only(source, found), 0] : undefined;
+    const found = byIdInName.get(bareName(source)) ?? idsInName(source.file).flatMap((id) => byBareName.get(id) ?? []);
+    return found.length > 0 ? [only(source, found), 0] : undefined;
   };
 
   const claims = new Map<number, Claim[]>();
@@ -95,6 +96,12 @@ export function append<K, V>(groups: Map<K, V[]>, key: K, value: V): void {
 function endingsOf(file: string | undefined): string[] {
   const parts = file === undefined ? [] : plainPath(file).split("/");
   return parts.map((_, cut) => parts.slice(cut).join("/"));
+}
+
+/** All that names an image which has no file's full name: its id, or a name without an image's extension. */
+function bareName({ id, file }: Keyed): string | undefined {
+  if (file === undefined) return id;
+  return isImageName(file) ? undefined : normalId(posix.basename(plainPath(file)));
 }
 
 /** The ids that a file's name may stand for: itself, its stem, and the 42 in COCO_val2014_000000000042.jpg. */

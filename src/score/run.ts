@@ -16,6 +16,7 @@ import type { CaptionSource, ScoreOptions, ScoreResult } from "./types.js";
 
 /** Below this many images, CIDEr's n-gram weights say more about the sample than about the language. */
 const FEW_IMAGES = 100;
+const LANGUAGE_SAMPLE = 200;
 
 /** Reads, joins, measures and reports. Whatever can be refused is refused before the metrics run. */
 export async function runScore(
@@ -23,15 +24,15 @@ export async function runScore(
   references: CaptionSource,
   options: ScoreOptions,
 ): Promise<ScoreResult> {
-  settingsOf(options);
+  const { asked } = settingsOf(options);
   const { other, report } = options;
   if (report) await checkReportPath(report, [candidates, references, other, options.instances, options.split]);
   const sides = [await readCandidates(candidates, "candidates", options)];
   if (other) sides.push(await readCandidates(other, "other", options));
   const truth = await readReferences(references, options);
-  const lang = options.lang ?? guessLanguage(truth.rows.slice(0, 200).flatMap((row) => row.captions));
+  const joined = joinSystems(sides, truth, asked);
+  const lang = options.lang ?? languageOf(joined[0]);
   const settings = settingsOf({ ...options, lang } as ScoreOptions);
-  const joined = joinSystems(sides, truth, settings.asked);
 
   const warnings = [...sides, truth, ...joined].flatMap((part) => part.warnings);
   if (!options.lang && lang !== "en") warnings.push(`The references seem to be in "${lang}". If not, give --lang.`);
@@ -60,6 +61,12 @@ export async function runScore(
   return result;
 }
 
+/** From the scored references alone, spread over the whole set, so that neither other rows nor their order count. */
+function languageOf({ pairs }: Joined): string {
+  const step = Math.ceil(pairs.length / LANGUAGE_SAMPLE);
+  return guessLanguage(pairs.filter((_, at) => at % step === 0).flatMap(({ references }) => references));
+}
+
 async function measureSystems(
   joined: readonly Joined[],
   settings: Settings,
@@ -86,8 +93,10 @@ async function measureSystems(
   return systems;
 }
 
-async function readCandidates(source: CaptionSource, name: string, { images }: ScoreOptions): Promise<Side<Candidate>> {
-  return isPath(source) ? candidateFile(source, images) : candidateRecords(source, name, images);
+async function readCandidates(source: CaptionSource, name: string, options: ScoreOptions): Promise<Side<Candidate>> {
+  const { images, candidateColumns } = options;
+  if (isPath(source)) return candidateFile(source, { images, columns: chosenColumns(candidateColumns) });
+  return candidateRecords(source, name, images);
 }
 
 async function readReferences(source: CaptionSource, { images, split, columns }: ScoreOptions): Promise<References> {

@@ -27,6 +27,7 @@ const FIELDS: Record<keyof ScoreOptions, z.ZodType> = {
   metrics: z.array(z.string()).min(1).describe("a list of one or more metrics"),
   lang: z.enum(LANGUAGES).describe(`one of ${LANGUAGES.join(", ")}`),
   columns: COLUMN_CHOICE,
+  candidateColumns: COLUMN_CHOICE,
   split: text,
   images: text,
   instances: text,

@@ -24,6 +24,8 @@ export interface ScoreOptions extends Pick<Controls, "words" | "level" | "mentio
   metrics?: readonly (Metric | ScoreName | "all")[];
   /** Chooses among the columns of the references. */
   columns?: ColumnChoice;
+  /** Chooses among the columns of the candidates, and of `other`. */
+  candidateColumns?: ColumnChoice;
   /** Keeps only the references of this split. */
   split?: string;
   /** The folder that file names are relative to. */

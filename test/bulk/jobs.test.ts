@@ -67,6 +67,15 @@ test("a result line says what its manifest row asked for, and nothing of the fla
   ]);
 });
 
+test("a column that was not obeyed never passes for the row's request", async () => {
+  const path = saved("m.csv", "file,Length,words,input_words,Level\na.jpg,5,7,9,3");
+  const [job] = await listed(await manifestJobs(path, parseColumnMap(["words=Length", "level="]), {}));
+  expect(JSON.parse(resultLine({ ...job, error: new CutlineError("broken_image", "x") }))).toEqual({
+    ...{ file: "a.jpg", error: expect.anything(), Length: "5", input_words: 5 },
+    ...{ input_input_words: "7", input_input_input_words: "9", input_Level: "3" },
+  });
+});
+
 test("each column that looks like a misspelt control gets one warning", async () => {
   const path = saved("m.csv", "file,mentions,wrods,speed,label,max_char\na.jpg,x,5,1,y,90\nb.jpg,x,5,1,y,90");
   expect((await manifestJobs(path, parseColumnMap(["maxChars=max_char"]), {})).warnings).toEqual([

@@ -1,8 +1,9 @@
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { matchImages } from "../../src/score/match.js";
 import { score } from "../../src/score/score.js";
 import type { CaptionRecord, ScoreOptions } from "../../src/score/types.js";
-import { saved } from "../datasets/scratch.js";
+import { saved, scratch } from "../datasets/scratch.js";
 
 const QUICK: ScoreOptions = { metrics: ["rouge"], resamples: 0 };
 const REFERENCES: CaptionRecord[] = [
@@ -19,6 +20,9 @@ test.each([
   ["a unique name", { file: "mine/2.jpg" }, [{ file: "a/1.jpg" }, { file: "a/2.jpg" }], 1],
   ["COCO's number in its name", { file: "x/COCO_val2014_000000000042.jpg" }, [{ id: "2014" }, { id: "42" }], 1],
   ["COCO's number in the other's name", { id: "42" }, [{ file: "000000000042.jpg" }], 0],
+  ["a name without its extension", { file: "dog_1" }, [{ file: "cat.jpg" }, { file: "a/dog_1.jpg" }], 1],
+  ["the other's name without its extension", { file: "a/dog_1.jpg" }, [{ file: "cat" }, { file: "dog_1" }], 1],
+  ["Flickr's number, where the ids only count", { id: "36979" }, [{ id: "0", file: "36979.jpg" }], 0],
   ["no number that merely stands in a name", { file: "IMG_42.jpg" }, [{ id: "42" }], undefined],
   ["no id of an image with another name", { file: "42.jpg" }, [{ id: "42", file: "dog.jpg" }], undefined],
 ])("an image joins by %s", (_, source, targets, expected) => {
@@ -84,4 +88,59 @@ test.each([
   [REFERENCES, { split: "val" }, "split needs the references as a file"],
 ])("wrong arguments are refused by name (%#)", async (candidates, options, message) => {
   await expect(score(candidates as never, REFERENCES, options as never)).rejects.toThrow(message);
+});
+
+test("a table with a truth and a prediction is refused, with a flag that chooses for the candidates", async () => {
+  const path = saved("both.csv", "image,caption,generated_caption\na.jpg,a dog,a dog\nb.jpg,a cat,zebras\n");
+  await expect(score(path, path, QUICK)).rejects.toThrow('Choose with --candidate-column caption="caption"');
+  const chosen = { candidateColumns: { caption: "generated_caption" }, columns: { caption: "caption" } };
+  expect((await score(path, path, { ...QUICK, ...chosen })).scores.rougeL).toBe(0.5);
+});
+
+test("the same name in two folders joins by where the images are", async () => {
+  const folder = scratch({
+    "data/train/1.jpg": "",
+    "data/test/1.jpg": "",
+    "data/test/metadata.csv": "file_name,text\n1.jpg,a dog\n",
+    "out.csv": "file,text\ndata/train/1.jpg,zebras\ndata/test/1.jpg,a dog\n",
+  });
+  const { scores, counts } = await score(join(folder, "out.csv"), join(folder, "data/test/metadata.csv"), QUICK);
+  expect([scores.rougeL, counts.candidatesWithoutReference]).toEqual([1, 1]);
+});
+
+test("a number in a name is no id where the two sides share ids", () => {
+  const targets = [
+    { id: "0", file: "42.jpg" },
+    { id: "1", file: "43.jpg" },
+  ];
+  expect(matchImages([{ id: "1" }, { id: "42" }], targets)).toEqual([1, undefined]);
+});
+
+test("product numbers that passed through a manifest can be set aside", async () => {
+  const line = { file: "cat.jpg", text: "a cat", confidence: 1, model: "base", id: 1 };
+  const path = saved("out.jsonl", JSON.stringify(line));
+  const references = [
+    { id: 1, file: "dog.jpg", text: "the dog" },
+    { id: 2, file: "cat.jpg", text: "a cat" },
+  ];
+  expect((await score(path, references, QUICK)).warnings.join()).toContain("--candidate-column id=");
+  expect((await score(path, references, { ...QUICK, candidateColumns: { id: [] } })).scores.rougeL).toBe(1);
+});
+
+test("an error line that names no image is counted, and its row number joins nothing", async () => {
+  const lines = [
+    { id: 1, file: "1.jpg", text: "a dog runs" },
+    { id: 2, file: "1.jpg", text: "a dog" },
+    { id: 3, file: "", error: { code: "invalid_data", message: "no file" } },
+  ];
+  const path = saved("out.jsonl", lines.map((line) => JSON.stringify(line)).join("\n"));
+  const { counts, warnings } = await score(path, REFERENCES, QUICK);
+  expect(counts.candidatesWithoutReference).toBe(1);
+  expect(warnings.join()).toContain("out.jsonl, line 3");
+});
+
+test("the language is that of the scored references, whatever stands before them", async () => {
+  const english = Array.from({ length: 300 }, (_, id) => ({ id, text: "the dog is on the grass" }));
+  const german = [{ id: 300, text: "ein Hund auf einer Wiese" }];
+  expect((await score(german, [...english, ...german], QUICK)).signature).toContain("lang:de");
 });
