@@ -154,7 +154,13 @@ const FIGURES: Record<string, () => Promise<object>> = {
       .slice(2);
     const kinds = new Map(lines.map((line) => line.split("\t") as [string, string]));
     const { entries } = await readDataset(join(data, "wikipedia/metadata.jsonl"), { images: photos });
-    const rows = await captions("wikipedia", entries, () => ({}));
+    const kindOf = ({ file }: Entry): string => kinds.get(file as string) as string;
+    const somePhotos = entries.filter((entry) => kindOf(entry) === "photo").slice(0, 40);
+    const rows = await captions(
+      "wikipedia",
+      [...entries.filter((entry) => kindOf(entry) in KINDS), ...somePhotos],
+      () => ({}),
+    );
     const count = (kind: string, pattern: RegExp): string => {
       const ofKind = rows.filter(({ file }) => kinds.get(file) === kind);
       return `${ofKind.filter(({ text }) => pattern.test(text)).length} of ${ofKind.length}`;

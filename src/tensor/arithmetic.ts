@@ -31,8 +31,8 @@ function binary(type: string, partials: Partials): (a: Operand, b: Operand) => T
   };
 }
 
-function unary(type: string, derivative: (g: Tensor, y: Tensor) => Tensor): (x: Tensor) => Tensor {
-  return (x: Tensor): Tensor => operation(type, [x], x.shape, { backward: (g, y) => [derivative(g, y)] });
+function unary(type: string, derivative: (g: Tensor, y: Tensor, x: Tensor) => Tensor): (x: Tensor) => Tensor {
+  return (x: Tensor): Tensor => operation(type, [x], x.shape, { backward: (g, y) => [derivative(g, y, x)] });
 }
 
 type Binary = ReturnType<typeof binary>;
@@ -44,6 +44,7 @@ export const mul: Binary = binary("Mul", (g, a, b) => [mul(g, b), mul(g, a)]);
 export const div: Binary = binary("Div", (g, _, b, y) => [div(g, b), mul(div(mul(g, y), b), -1)]);
 
 export const exp: Unary = unary("Exp", (g, y) => mul(g, y));
+export const log: Unary = unary("Log", (g, _, x) => div(g, x));
 export const sqrt: Unary = unary("Sqrt", (g, y) => div(mul(g, 0.5), y));
 export const tanh: Unary = unary("Tanh", (g, y) => mul(g, sub(1, mul(y, y))));
 export const sigmoid: Unary = unary("Sigmoid", (g, y) => mul(g, mul(y, sub(1, y))));

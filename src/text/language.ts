@@ -21,7 +21,7 @@ export function guessLanguage(texts: readonly string[]): string {
   );
   const votes = Object.entries(MARKERS).map(([lang, markers]) => {
     const count = words.filter((word) => markers.has(word)).length;
-    return { lang, weight: lang === "en" ? 2 * count + Math.floor(words.length / 50) : count };
+    return { lang, weight: lang === "en" ? 2 * count + Math.max(1, words.length / 50) : count };
   });
   return votes.reduce((best, vote) => (vote.weight > best.weight ? vote : best)).lang;
 }

@@ -12,7 +12,7 @@ import { FeatureCache } from "../models/tower.js";
 import { adapterShapes } from "../networks/adapter.js";
 import { SMOLLM } from "../networks/smollm.js";
 import type { Tensors } from "../tensor/adamw.js";
-import { mul, sum } from "../tensor/arithmetic.js";
+import { add, mul, sum } from "../tensor/arithmetic.js";
 import { gradients } from "../tensor/gradients.js";
 import { pick } from "../tensor/layers.js";
 import type { Feeds, Program } from "../tensor/runtime.js";
@@ -20,6 +20,7 @@ import { elementCount, input, type Tensor, type Values } from "../tensor/tensor.
 import type { Example } from "./examples.js";
 import type { Learner, Loss } from "./learner.js";
 import { lessonsOf } from "./lessons.js";
+import { KINDS, marginLoss } from "./margin.js";
 import { pack } from "./packing.js";
 
 /**
@@ -44,9 +45,9 @@ export function freshAdapter(rank: number, random: Random): Tensors {
   return Object.fromEntries(Object.entries(adapterShapes(rank, SIGNALS)).map(start));
 }
 
-/** The graph from `pack`'s feeds to the summed `loss`, and to its gradient as `NAME.gradient` for each parameter. */
+/** The graph from `pack`'s feeds to the summed `loss`, and to the gradient, margin included, as `NAME.gradient` for each parameter. */
 function compileGradients(
-  { decoder }: SmolVlm,
+  { decoder, tokenizer }: SmolVlm,
   inputs: Record<string, Tensor>,
   options: EngineOptions,
 ): Promise<Program> {
@@ -58,7 +59,8 @@ function compileGradients(
     decoder.steering.adaptation,
   );
   const loss = mul(sum(pick(logProbabilities, input("targets", ["rows"], "int32"))), -1);
-  const traced = gradients(loss, Object.values(inputs));
+  const margin = marginLoss(logProbabilities, input("forbidden", ["rows", KINDS]), tokenizer);
+  const traced = gradients(add(loss, margin), Object.values(inputs));
   const outputs = Object.fromEntries(Object.keys(inputs).map((name, index) => [`${name}.gradient`, traced[index]]));
   return compileFrozen({ loss, ...outputs }, SMOLVLM, "trainer", options);
 }

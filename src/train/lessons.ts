@@ -56,9 +56,9 @@ function exactLength(text: string): Partial<Request> {
 function anyLength(text: string, random: Random, tight: number = 0.5): Partial<Request> {
   const count = countWords(text);
   const draw = random.next();
-  if (draw < 0.5) return exactLength(text);
-  if (draw < 0.65 && count <= levelRange(levelOf(count)).max) return { words: levelRange(levelOf(count)) };
-  if (draw < 0.72)
+  if (draw < 0.58) return exactLength(text);
+  if (draw < 0.7 && count <= levelRange(levelOf(count)).max) return { words: levelRange(levelOf(count)) };
+  if (draw < 0.76)
     return { words: { min: Math.max(1, count - random.integer(0, 4)), max: count + random.integer(0, 6) } };
   return { maxChars: countChars(text) + random.integer(0, random.chance(tight) ? 8 : 200) };
 }
@@ -95,7 +95,7 @@ function lesson(text: string, ...controls: Partial<Request>[]): Lesson {
 function controlledLessons(sentences: readonly string[], texts: readonly string[], random: Random): Lesson[] {
   const [typical, second = typical, ...others] = sentences;
   const unusual = random.shuffled(others);
-  const sometimesLength = (text: string): Partial<Request> => (random.chance(0.35) ? anyLength(text, random) : {});
+  const sometimesLength = (text: string): Partial<Request> => (random.chance(0.45) ? anyLength(text, random) : {});
   const mentioning = (text: string): Lesson =>
     lesson(text, { mention: mentionsOf(text, sentences, random) }, sometimesLength(text));
   const planning = (text: string): Lesson => {

@@ -33,20 +33,23 @@ function* visits(examples: readonly Example[], seed: number, visit: number): Gen
   }
 }
 
-async function devLoss({ learner, examples, signal }: Run): Promise<number | undefined> {
-  let [total, tokens] = [0, 0];
-  for (const [index, example] of examples.dev.entries()) {
-    signal?.throwIfAborted();
-    const loss = await learner.loss(example, new Random(STREAM.dev, index));
-    total += loss.total;
-    tokens += loss.tokens;
+/** Measures the dev loss of the present weights, unless the state has it already. */
+async function devLoss({ learner, examples, signal }: Run, state: Checkpoint): Promise<number | undefined> {
+  if (examples.dev.length > 0 && state.devLosses.at(-1)?.[0] !== state.step) {
+    let [total, tokens] = [0, 0];
+    for (const [index, example] of examples.dev.entries()) {
+      signal?.throwIfAborted();
+      const loss = await learner.loss(example, new Random(STREAM.dev, index));
+      total += loss.total;
+      tokens += loss.tokens;
+    }
+    state.devLosses.push([state.step, total / tokens]);
   }
-  return tokens > 0 ? total / tokens : undefined;
+  return state.devLosses.at(-1)?.[1];
 }
 
 async function evaluate(run: Run, state: Checkpoint): Promise<Pick<TrainStep, "devLoss" | "samples">> {
-  const loss = await devLoss(run);
-  if (loss !== undefined) state.devLosses.push([state.step, loss]);
+  const loss = await devLoss(run, state);
   const samples = [];
   for (const example of [...run.examples.dev, ...run.examples.train.slice(0, SAMPLES)].slice(0, SAMPLES)) {
     samples.push({ file: example.file, text: await run.learner.caption(example) });
@@ -92,12 +95,12 @@ async function learn(run: Run, state: Checkpoint, batch: readonly Example[]): Pr
 export async function runLoop(run: Run, state: Checkpoint): Promise<void> {
   const { examples, budget, batch } = run;
   const upcoming = visits(examples.train, run.seed, state.step * batch);
+  // A run that was stopped during its last evaluation has no step left to take, and only this to do.
+  if (state.step === 0 || progressOf(state, budget) === 1) await devLoss(run, state);
   const [started, earlier] = [performance.now(), state.seconds];
   let savedAt = started;
   let evaluated = { step: state.step, part: Math.floor(progressOf(state, budget) * MOST_EVALUATIONS) };
   try {
-    const before = state.step === 0 ? await devLoss(run) : undefined;
-    if (before !== undefined) state.devLosses.push([0, before]);
     for (let progress = progressOf(state, budget); progress < 1; ) {
       const loss = await learn(
         run,

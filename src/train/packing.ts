@@ -1,10 +1,11 @@
 import { stepsOf } from "../decode/steps.js";
-import type { Node } from "../models/smolvlm/decoder.js";
+import { type Node, stackRows } from "../models/smolvlm/decoder.js";
 import type { SmolVlmEncoding } from "../models/smolvlm/encoding.js";
 import type { Moment, Steering } from "../models/smolvlm/steering.js";
 import type { Feeds } from "../tensor/runtime.js";
 import type { Tokenizer } from "../text/tokenizer.js";
 import type { Lesson } from "./lessons.js";
+import { forbiddenAt, KINDS } from "./margin.js";
 
 /** An image's lessons as one pass of the decoder, each a branch from the image. `targets` follow the asked tokens. */
 export function pack(
@@ -16,6 +17,7 @@ export function pack(
   const [nodes, asked]: Node[][] = [[], []];
   const moments: Moment[] = [];
   const targets: number[] = [];
+  const forbidden: Float32Array[] = [];
   for (const { request, text, planned } of lessons) {
     const prompt = steering.prompt(request);
     const steps = [
@@ -34,7 +36,9 @@ export function pack(
       if (next < prompt.length && (next < planStart || next > planEnd)) continue;
       asked.push(node);
       targets.push(tokens[next]);
+      forbidden.push(Float32Array.from(next < prompt.length ? [] : forbiddenAt(moments[moments.length - 1])));
     }
   }
-  return { feeds: encoding.feeds(nodes, moments, asked), targets: Int32Array.from(targets) };
+  const feeds = { ...encoding.feeds(nodes, moments, asked), forbidden: stackRows(forbidden, KINDS) };
+  return { feeds, targets: Int32Array.from(targets) };
 }

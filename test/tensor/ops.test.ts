@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { Random } from "../../src/core/random.js";
-import { add, div, exp, matmul, mul, sigmoid, sqrt, sub, sum, tanh } from "../../src/tensor/arithmetic.js";
+import { add, div, exp, log, matmul, mul, sigmoid, sqrt, sub, sum, tanh } from "../../src/tensor/arithmetic.js";
 import { attend, flashAttend, rotary } from "../../src/tensor/attention.js";
 import { frozenProduct } from "../../src/tensor/frozen.js";
 import { gradients } from "../../src/tensor/gradients.js";
@@ -35,6 +35,7 @@ const OPS = [
   ["mul, broadcasting a batch", mul, [[2, "n", 4], ["n", 1]]],
   ["div", (a, b) => div(a, positive(b)), [["n", 4], [4]]],
   ["exp", exp, [["n", 2]]],
+  ["log", (x) => log(positive(x)), [["n", 2]]],
   ["sqrt", (x) => sqrt(positive(x)), [["n", 2]]],
   ["tanh", tanh, [["n", 2]]],
   ["sigmoid", sigmoid, [["n", 2]]],

@@ -4,6 +4,7 @@ import { guessLanguage } from "../../src/text/language.js";
 
 test.each([
   ["en", "A taco stand in Los Angeles with a sign."],
+  ["en", "Los Angeles skyline"],
   ["en", "red dress, studio light"],
   ["fr", "Un homme lit dans une gare avec son chien."],
   ["it", "Un gatto che dorme sul divano di casa."],

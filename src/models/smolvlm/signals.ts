@@ -5,9 +5,9 @@ import type { Moment } from "./steering.js";
 
 export const SIGNALS = 43;
 
-/** Exact near the end, where single words matter, and smooth further out. */
+/** Exact near the end, where single words matter, and smooth further out. The exact ones are seldom on, so they are large. */
 function wordsLeft(left: number): number[] {
-  const oneHot = Array.from({ length: 8 }, (_, count) => Number(left === count));
+  const oneHot = Array.from({ length: 8 }, (_, count) => (left === count ? 4 : 0));
   return [
     ...oneHot,
     1,
