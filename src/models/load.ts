@@ -6,7 +6,7 @@ import type { Model } from "./model.js";
 import { loadSmolVlm } from "./smolvlm/model.js";
 
 export async function loadModel(options: LoadOptions): Promise<Model> {
-  const folder = modelFolder(options.model ?? "base");
+  const folder = modelFolder(options.model ?? "default");
   if (!folder) return loadSmolVlm("base", options);
   const saved = await readModelFolder(folder);
   const parameters = Object.fromEntries(

@@ -20,7 +20,7 @@ function accepted(controls) {
   }
 }
 
-describe.each(["base"])("the %s model", (model) => {
+describe.each(["default", "base"])("the %s model", (model) => {
   let captioner;
   beforeAll(async () => {
     captioner = await Captioner.load({ model });
@@ -77,6 +77,37 @@ describe.each(["base"])("the %s model", (model) => {
     setTimeout(() => stop.abort(new Error("enough")), 50);
     await expect(long).rejects.toThrow("enough");
     expect((await captioner.caption(COFFEE, { words: 6 })).words).toBe(6);
+  });
+
+  test("marks a caption for review by its confidence, and leaves it as it was", async () => {
+    const plain = await captioner.caption(COFFEE, { words: 5 });
+    for (const [minConfidence, review] of [
+      [plain.confidence, false],
+      [plain.confidence + 0.001, true],
+    ]) {
+      expect(await captioner.caption(COFFEE, { words: 5, minConfidence })).toEqual({ ...plain, review });
+    }
+  });
+
+  test.runIf(model === "default")("obeys a length and a mention with nothing enforced", async () => {
+    for (const words of [6, 11, 16]) {
+      expect((await captioner.caption(COFFEE, { words, enforce: false })).words).toBe(words);
+    }
+    expect((await captioner.caption(COFFEE, { mention: "espresso", enforce: false })).text).toMatch(/\bespresso\b/i);
+  });
+
+  test.runIf(model === "default")("predicts a skeleton that can be given back, or edited", async () => {
+    const planned = await captioner.caption(COFFEE, { predictSkeleton: true });
+    expect(planned.skeleton).toContain("cup");
+    expect(await captioner.caption(COFFEE, { skeleton: planned.skeleton })).toEqual(planned);
+    const edited = await captioner.caption(COFFEE, { skeleton: ["spoon", "rest", "saucer"] });
+    expect(edited.text).toMatch(/spoon.*saucer/i);
+    expect((await captioner.caption(COFFEE, { predictSkeleton: true, avoid: "cups" })).skeleton).not.toContain("cup");
+  });
+
+  test.runIf(model === "base")("refuses to predict a skeleton, by name", async () => {
+    const refusal = { code: "unsupported_control", message: expect.stringContaining("predictSkeleton") };
+    await expect(captioner.caption(COFFEE, { predictSkeleton: true })).rejects.toMatchObject(refusal);
   });
 
   test("refuses conflicting controls before it reads the image", async () => {
