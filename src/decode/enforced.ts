@@ -5,7 +5,7 @@ import { countWords } from "../text/words.js";
 import { type Addition, Completer, EFFORT } from "./completion.js";
 import type { Guide, Move } from "./guide.js";
 import type { Ranking } from "./ranking.js";
-import type { Request } from "./request.js";
+import { limitsLength, type Request } from "./request.js";
 import { type Draft, Rules } from "./rules.js";
 import type { Step } from "./scorer.js";
 import { stepsOf } from "./steps.js";
@@ -43,6 +43,7 @@ export class EnforcedGuide implements Guide<State> {
   readonly #rules: Rules;
   readonly #completer: Completer;
   readonly #fullStop: number;
+  readonly #endingWeight: number;
   readonly #enoughWords: number;
   readonly #encoded = new Map<string, number[]>();
 
@@ -50,6 +51,8 @@ export class EnforcedGuide implements Guide<State> {
     this.#tokenizer = tokenizer;
     this.#rules = new Rules(request);
     this.#completer = new Completer(this.#rules);
+    // Only a limit or a mention gives the search a reason to end badly.
+    this.#endingWeight = limitsLength(request) || request.mention.length > 0 ? ENDING_WEIGHT : 0;
     this.#fullStop = tokenizer.encode(".")[0];
     const { mentions } = this.#rules;
     this.#enoughWords = mentions.length > 0 ? countWords(mentions.join(" ")) + CONTEXT.words : 0;
@@ -107,7 +110,7 @@ export class EnforcedGuide implements Guide<State> {
   }
 
   #take(from: Draft, token: number, { row, best }: Ranking): Move<State> | undefined {
-    const surprise = -ENDING_WEIGHT * row[token];
+    const surprise = -this.#endingWeight * row[token];
     if (token === this.#tokenizer.end) {
       if (!this.#rules.canEnd(from)) return undefined;
       const short = Math.max(0, this.#enoughWords - (from.tally?.words ?? 0));

@@ -19,3 +19,7 @@ export interface Request {
   readonly enforce: boolean;
   readonly minConfidence?: number;
 }
+
+export function limitsLength({ words, maxChars }: Request): boolean {
+  return words !== undefined || maxChars !== undefined;
+}

@@ -5,7 +5,7 @@ import { Beam, type BeamSettings, type Decoded } from "./beam.js";
 import { EnforcedGuide } from "./enforced.js";
 import type { Guide } from "./guide.js";
 import { Ranking } from "./ranking.js";
-import type { Request } from "./request.js";
+import { limitsLength, type Request } from "./request.js";
 import type { Scorer, Step } from "./scorer.js";
 import { prefixTokens, stepsOf } from "./steps.js";
 import { UnenforcedGuide } from "./unenforced.js";
@@ -13,15 +13,16 @@ import { UnenforcedGuide } from "./unenforced.js";
 export type { Decoded };
 
 export interface SearchOptions {
-  /** The default is 4 for `search`. For `sample` it is the beams per sample: 2 if a control needs planning, else 1. */
+  /** The default is 4 for `search`, or 6 with no limit to meet. For `sample` it is the beams per sample: 2 if a control needs planning, else 1. */
   readonly beams?: number;
   /** Captions compete on log-probability over tokens to this power, so more favours longer ones. `search` only. */
   readonly lengthPenalty?: number;
   readonly signal?: AbortSignal;
 }
 
-const BEAMS = 4;
-const LENGTH_PENALTY = 0.6;
+const LIMITED: BeamSettings = { width: 4, lengthPenalty: 0.6 };
+/** For one sentence of any length. Chosen by CIDEr on COCO dev photos. */
+const FREE: BeamSettings = { width: 6, lengthPenalty: 0.9 };
 const TOP_P = 0.9;
 /** How many times to draw in all while samples repeat each other. */
 const ROUNDS = 4;
@@ -31,9 +32,11 @@ export async function search(
   scorer: Scorer,
   tokenizer: Tokenizer,
   request: Request,
-  { beams = BEAMS, lengthPenalty = LENGTH_PENALTY, signal }: SearchOptions = {},
+  { beams, lengthPenalty, signal }: SearchOptions = {},
 ): Promise<Decoded> {
-  const [best] = await decode(scorer, tokenizer, request, [{ width: beams, lengthPenalty }], signal);
+  const usual = limitsLength(request) || request.paragraph ? LIMITED : FREE;
+  const settings = { width: beams ?? usual.width, lengthPenalty: lengthPenalty ?? usual.lengthPenalty };
+  const [best] = await decode(scorer, tokenizer, request, [settings], signal);
   return best;
 }
 
@@ -45,7 +48,7 @@ export async function sample(
   { beams, signal }: SearchOptions = {},
 ): Promise<Decoded[]> {
   const { count = 1, topP = TOP_P, seed = 0 } = request;
-  const plans = request.words !== undefined || request.maxChars !== undefined || request.mention.length > 0;
+  const plans = limitsLength(request) || request.mention.length > 0;
   const width = beams ?? (request.enforce && plans ? 2 : 1);
   const samples: Decoded[] = [];
   const repeats: Decoded[] = [];
