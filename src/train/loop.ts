@@ -117,8 +117,9 @@ export async function runLoop(run: Run, state: Checkpoint): Promise<void> {
         await run.save();
         savedAt = performance.now();
       }
+      const evaluation = due ? await evaluate(run, state) : {};
       const left = secondsLeft(state, budget, examples.train.length / batch);
-      run.onStep?.({ step: state.step, progress, loss, secondsLeft: left, ...(due && (await evaluate(run, state))) });
+      run.onStep?.({ step: state.step, progress, loss, secondsLeft: left, ...evaluation });
     }
   } catch (error) {
     if (run.signal?.aborted && state.step > 0) await run.save();

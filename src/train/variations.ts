@@ -81,7 +81,7 @@ export function lengthened(sentence: string, siblings: readonly string[], random
 export function joined(sentences: readonly string[]): string {
   const clauses = sentences.map((sentence, index) => {
     const clause = index === sentences.length - 1 ? sentence : opened(sentence)[0];
-    return index === 0 ? clause : clause.replace(/^\p{Lu}(?!\p{Lu})/u, (capital) => capital.toLowerCase());
+    return index === 0 ? clause : clause.replace(/^\p{Lu}(?!\p{Lu}|\p{Ll}*\. )/u, (capital) => capital.toLowerCase());
   });
   return clauses.length < 2 ? clauses.join("") : `${clauses.slice(0, -1).join(", ")}, and ${clauses.at(-1)}`;
 }

@@ -17,7 +17,7 @@ import { Captioner, train } from "../../src/index.js";
 
 const folder = mkdtempSync(join(tmpdir(), "cutline-"));
 const [data, whole] = [join(folder, "data"), join(folder, "whole")];
-const SETTINGS = { from: "default", epochs: 6, batch: 1, rate: 0.001, seed: 4 };
+const SETTINGS = { from: "default", epochs: 6, batch: 1, rate: 0.003, seed: 4 };
 const CAPTIONS = { cat: "Behold, a whiskered friend.", coffee: "Behold, a morning brew." };
 const steps = [];
 
