@@ -25,6 +25,8 @@ const CONTEXT = { words: 5, penalty: 3 };
 /** Captions spend about this many characters a word. Each one missing from that pace will cost about a nat. */
 const USUAL_CHARS_PER_WORD = 4.4;
 
+const LONG_WORD_CHARS = 12;
+
 const GLUES = /^(?:[\p{L}\p{N}\p{M}]|[-/&])/u;
 const UTF8 = new TextDecoder("utf-8", { ignoreBOM: true });
 
@@ -114,7 +116,7 @@ export class EnforcedGuide implements Guide<State> {
     if (token === this.#tokenizer.end) {
       if (!this.#rules.canEnd(from)) return undefined;
       const short = Math.max(0, this.#enoughWords - (from.tally?.words ?? 0));
-      const penalty = (from.tally?.sentenceWords === 0 ? 0 : surprise) + short * CONTEXT.penalty;
+      const penalty = (from.tally?.sentenceWords === 0 ? 0 : surprise + this.#cutShort(from)) + short * CONTEXT.penalty;
       return { token, state: { draft: from, queue: [] }, text: from.text, kind: "end", penalty };
     }
     const piece = this.#textOf(token);
@@ -123,7 +125,14 @@ export class EnforcedGuide implements Guide<State> {
     const draft = this.#rules.append(from, piece, "model");
     if (!draft || draft.text === from.text || !this.#completer.hasRoom(draft)) return undefined;
     const move = this.#move({ draft, queue: [] }, { token, text: draft.text });
-    return move.kind === "stop" ? { ...move, penalty: surprise } : move;
+    return move.kind === "stop" ? { ...move, penalty: surprise + this.#cutShort(from) } : move;
+  }
+
+  /** A model that knows its characters are running out may itself stop halfway through a word: "a cup and sau." */
+  #cutShort({ chars, given, written }: Draft): number {
+    const tight = this.#rules.maxChars - chars < LONG_WORD_CHARS;
+    const suspect = tight && given === "" && /^\p{Ll}+$/u.test(written) && !this.#rules.language.knows(written);
+    return suspect ? FRAGMENT_PENALTY : 0;
   }
 
   #spell(from: Draft, { text, draft }: Addition, completion?: readonly Addition[]): Move<State> {

@@ -1,5 +1,6 @@
 import { type Ban, exactBan, inflectedBan } from "../text/bans.js";
 import { GENDERED_WORDS } from "../text/gender.js";
+import { lexicon } from "../text/scene/lexicon.js";
 
 /** What the rules need to know about a language. Words are in lower case unless they are written into captions. */
 export interface Language {
@@ -7,6 +8,8 @@ export interface Language {
   dangles(word: string): boolean;
   /** Whether a full stop after this word would not be read as the end of a sentence. */
   abbreviates(word: string): boolean;
+  /** Whether this is a word that captions use. */
+  knows(word: string): boolean;
   /** Matches the first words of a caption that talks about the picture instead of what is in it. */
   readonly emptyOpening: RegExp;
   ban(phrase: string): Ban;
@@ -49,6 +52,7 @@ const EMPTY_OPENINGS = [
 export const ENGLISH: Language = {
   dangles: (word) => DANGLING.has(word) || /'(s|re|ll|ve)$/.test(word),
   abbreviates: (word) => ABBREVIATIONS.has(word) || /^(\p{L}\.)*\p{Script=Latin}$/u.test(word),
+  knows: (word) => lexicon().words.has(word),
   emptyOpening: new RegExp(`^(${EMPTY_OPENINGS.join("|")})\\b`),
   ban: inflectedBan,
   gendered: [...GENDERED_WORDS].map(exactBan),

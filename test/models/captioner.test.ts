@@ -61,6 +61,12 @@ describe.each(["default", "base"])("the %s model", (model) => {
     await fc.assert(holds, { seed: 1, numRuns: 12, endOnFailure: true });
   });
 
+  test("ends on a whole word when characters run out", async () => {
+    for (const maxChars of [24, 25]) {
+      expect((await captioner.caption(COFFEE, { maxChars })).text).not.toMatch(/\bsauc?\.?$/);
+    }
+  });
+
   test("samples by seed, under the same controls", async () => {
     const controls = { words: 8, count: 3, seed: 5 };
     const [first, again, other] = await Promise.all(
