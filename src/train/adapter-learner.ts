@@ -25,7 +25,7 @@ import { pack } from "./packing.js";
 
 /**
  * Adam moves every number about as far, so the rate must suit what a parameter is added to. Signals join small
- * activations in every layer at once, and diverge at a few times this rate. `wanted` scales an embedding, and has far to go.
+ * activations in every layer at once, so they get a small one. `wanted` scales an embedding, and has far to go.
  */
 function rateFactor(name: string): number {
   if (name.endsWith(".wanted")) return 4;
