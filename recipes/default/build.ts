@@ -5,12 +5,16 @@ import { copyFile, readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { runTrain } from "../../src/cli/train-run.js";
 import { writeAtomic } from "../../src/core/atomic.js";
+import { textsOf } from "../coco-texts.js";
 import { photosByTurns } from "./photos.js";
 import { type RenderedImage, renderImages } from "./rendered/index.js";
-import { textsOf } from "./texts.js";
 
-/** How many photos of the list are learned from. Paintings are made from others, further down it. */
-const PHOTOS = 2000;
+/** Each stage goes on from the one before, through its own stretch of the photos and all the rendered images. */
+const STAGES = [
+  { name: "stage-1", start: 0, end: 2000, batch: 3, rate: 1.5e-3, seed: 0 },
+  { name: "stage-2", start: 2000, end: 3200, batch: 4, rate: 6e-4, seed: 1 },
+];
+/** Paintings are made from the photos from this one on. */
 const PAINTED_FROM = 3000;
 
 const [data, photoFolder, work] = process.argv.slice(2, 5).map((path) => resolve(path));
@@ -25,16 +29,21 @@ async function rendered(): Promise<RenderedImage[]> {
   return JSON.parse(await readFile(list, "utf8"));
 }
 
-const [file, out] = [join(work, "coco-and-rendered.jsonl"), join(work, "default")];
-if (!existsSync(join(out, "config.json"))) {
-  const captioned = photos.slice(0, PHOTOS).map((photo) => ({ path: photo.path, captions: textsOf(photo) }));
-  const rows = [...captioned, ...(await rendered())].flatMap(({ path, captions }) =>
-    captions.map((text) => `${JSON.stringify({ file_name: path, text })}\n`),
-  );
-  await writeAtomic(file, rows);
-  const code = await runTrain(file, { out, dev: join(data, "starter/captions_dev.json"), epochs: 1, threads });
-  if (code !== 0) process.exit(code);
+let from = "base";
+for (const { name, start, end, ...settings } of STAGES) {
+  const [file, out] = [join(work, `${name}.jsonl`), join(work, name)];
+  if (!existsSync(join(out, "config.json"))) {
+    const captioned = photos.slice(start, end).map((photo) => ({ path: photo.path, captions: textsOf(photo) }));
+    const rows = [...captioned, ...(await rendered())].flatMap(({ path, captions }) =>
+      captions.map((text) => `${JSON.stringify({ file_name: path, text })}\n`),
+    );
+    await writeAtomic(file, rows);
+    const dev = join(data, "starter/captions_dev.json");
+    const code = await runTrain(file, { ...settings, out, from, dev, epochs: 1, threads });
+    if (code !== 0) process.exit(code);
+  }
+  from = out;
 }
 for (const name of ["config.json", "adapter.safetensors", "loss.svg"]) {
-  await copyFile(join(out, name), new URL(`../../models/default/${name}`, import.meta.url));
+  await copyFile(join(from, name), new URL(`../../models/default/${name}`, import.meta.url));
 }

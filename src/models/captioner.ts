@@ -95,7 +95,7 @@ export class Captioner {
     const image = await readImage(source);
     const hash = contentHash(image.bytes);
     if (this.#latest?.hash !== hash) {
-      const features = await (this.#features?.features(image) ?? featuresOf(this.#model.tower, image));
+      const features = await (this.#features?.features(hash, () => image) ?? featuresOf(this.#model.tower, image));
       signal?.throwIfAborted();
       this.#latest = { hash, encoding: await this.#model.encode(features) };
     }

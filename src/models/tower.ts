@@ -7,13 +7,17 @@ import { pendingFloats, readSafetensors, serialise } from "../tensor/safetensors
 import type { Values } from "../tensor/tensor.js";
 import { cacheRoot } from "./hub/files.js";
 
+/** Part of an image: its left, top, right and bottom, as shares of the width and height. */
+export type Box = readonly [number, number, number, number];
+
 /** A frozen vision network. */
 export interface Tower {
   /** The same for two towers only if they give the same features. */
   readonly id: string;
   /** The side of the square of pixels that it takes. */
   readonly size: number;
-  features(pixels: Uint8Array): Promise<Values>;
+  /** A tower that describes regions adds a row for each of `boxes`. */
+  features(pixels: Uint8Array, boxes?: readonly Box[]): Promise<Values>;
   close(): Promise<void>;
 }
 
@@ -27,8 +31,24 @@ export function contentHash(bytes: Uint8Array): string {
   return createHash("sha256").update(bytes).digest("hex");
 }
 
-export async function featuresOf(tower: Tower, { bytes, name }: ImageFile): Promise<Values> {
-  return tower.features(await decodePixels(bytes, tower.size, name));
+/** The values that SigLIP takes, from -1 to 1. */
+export function centred(pixels: Uint8Array): Float32Array {
+  const data = new Float32Array(pixels.length);
+  for (let i = 0; i < data.length; i++) data[i] = pixels[i] / 127.5 - 1;
+  return data;
+}
+
+export async function featuresOf(tower: Tower, { bytes, name }: ImageFile, boxes?: readonly Box[]): Promise<Values> {
+  return tower.features(await decodePixels(bytes, tower.size, name), boxes);
+}
+
+function readEntry(path: string): Values | undefined {
+  try {
+    return readSafetensors(path).tensors.features;
+  } catch (error) {
+    if (error instanceof CutlineError) return undefined;
+    throw error;
+  }
 }
 
 /** Features on disk, by tower and image content, so that renaming or copying an image costs nothing. */
@@ -41,26 +61,18 @@ export class FeatureCache {
     this.#folder = join(cacheRoot(cacheDir), "features", tower.id);
   }
 
-  #path(hash: string): string {
-    return join(this.#folder, hash.slice(0, 2), `${hash}.safetensors`);
-  }
-
-  /** Returns nothing where the entry is absent or damaged. */
-  find(hash: string): Values | undefined {
-    try {
-      return readSafetensors(this.#path(hash)).tensors.features;
-    } catch (error) {
-      if (error instanceof CutlineError) return undefined;
-      throw error;
-    }
-  }
-
-  async features(image: ImageFile): Promise<Values> {
-    const hash = contentHash(image.bytes);
-    const found = this.find(hash);
+  /** `read` is called only where the entry for the image with this `contentHash` is absent or damaged. */
+  async features(
+    hash: string,
+    read: () => ImageFile | Promise<ImageFile>,
+    boxes: readonly Box[] = [],
+  ): Promise<Values> {
+    const key = boxes.length > 0 ? contentHash(Buffer.from(JSON.stringify([hash, boxes]))) : hash;
+    const path = join(this.#folder, key.slice(0, 2), `${key}.safetensors`);
+    const found = readEntry(path);
     if (found) return found;
-    const features = await featuresOf(this.#tower, image);
-    await writeAtomic(this.#path(hash), serialise(pendingFloats({ features })));
+    const features = await featuresOf(this.#tower, await read(), boxes);
+    await writeAtomic(path, serialise(pendingFloats({ features })));
     return features;
   }
 }

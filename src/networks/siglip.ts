@@ -1,7 +1,7 @@
-import { add } from "../tensor/arithmetic.js";
-import { flashAttend } from "../tensor/attention.js";
+import { add, flip, matmul } from "../tensor/arithmetic.js";
+import { attend, flashAttend } from "../tensor/attention.js";
 import { gelu, layerNorm } from "../tensor/layers.js";
-import { reshape, transpose } from "../tensor/shaping.js";
+import { reshape, split, transpose, zerosLike } from "../tensor/shaping.js";
 import { sizeOf, type Tensor } from "../tensor/tensor.js";
 import type { Weights } from "./weights.js";
 
@@ -14,12 +14,16 @@ function norm(x: Tensor, weights: Weights): Tensor {
   return layerNorm(x, weights.tensor("weight"), weights.tensor("bias"), 1e-6);
 }
 
+function withMlp(x: Tensor, weights: Weights, normName: string): Tensor {
+  const hidden = gelu(weights.linear(norm(x, weights.within(normName)), "mlp.fc1"));
+  return add(x, weights.linear(hidden, "mlp.fc2"));
+}
+
 function encoderLayer(x: Tensor, weights: Weights): Tensor {
   const normed = norm(x, weights.within("layer_norm1"));
   const [queries, keys, values] = ["q", "k", "v"].map((part) => weights.linear(normed, `self_attn.${part}_proj`));
   const attended = add(x, weights.linear(flashAttend(queries, keys, values, HEAD), "self_attn.out_proj"));
-  const hidden = gelu(weights.linear(norm(attended, weights.within("layer_norm2")), "mlp.fc1"));
-  return add(attended, weights.linear(hidden, "mlp.fc2"));
+  return withMlp(attended, weights, "layer_norm2");
 }
 
 function embedPatches(pixels: Tensor, weights: Weights): Tensor {
@@ -34,6 +38,24 @@ export function siglip(pixels: Tensor, weights: Weights): Tensor {
   let x = embedPatches(pixels, weights.within("embeddings"));
   for (let layer = 0; layer < LAYERS; layer++) x = encoderLayer(x, weights.within(`encoder.layers.${layer}`));
   return norm(x, weights.within("post_layernorm"));
+}
+
+/**
+ * SigLIP's attention pooling of `patches`, once for each row of `mask` [regions, patches], which is added to the
+ * scores. A row of zeros gives the model's own embedding of the whole image.
+ */
+export function poolRegions(patches: Tensor, mask: Tensor, weights: Weights): Tensor {
+  const width = sizeOf(patches, 1);
+  const [matrices, biases] = [
+    flip(weights.tensor("attention.in_proj_weight")),
+    weights.tensor("attention.in_proj_bias"),
+  ].map((whole) => split(whole, [width, width, width]));
+  const probe = reshape(weights.tensor("probe"), [1, width]);
+  const [query, keys, values] = [probe, patches, patches].map((x, part) =>
+    add(matmul(x, matrices[part]), biases[part]),
+  );
+  const queries = add(query, zerosLike(split(mask, [1])[0]));
+  return withMlp(weights.linear(attend(queries, keys, values, HEAD, mask), "attention.out_proj"), weights, "layernorm");
 }
 
 /** SmolVLM's pixel shuffle: each square of `factor` × `factor` patches becomes one wide token. */

@@ -75,8 +75,7 @@ export async function adapterLearner(parameters: Tensors, options: EngineOptions
   });
   const cache = new FeatureCache(model.tower, options.cacheDir);
 
-  const featuresOf = async ({ hash, path }: Example): Promise<Values> =>
-    cache.find(hash) ?? cache.features(await readImage(path));
+  const featuresOf = ({ hash, path }: Example): Promise<Values> => cache.features(hash, () => readImage(path));
   const encode = async (example: Example): Promise<SmolVlmEncoding> => model.encode(await featuresOf(example));
   const packed = async (example: Example, random: Random): Promise<{ feeds: Feeds; targets: Int32Array }> =>
     pack(lessonsOf(example.texts, random), await encode(example), model.decoder.steering, model.tokenizer);

@@ -4,7 +4,7 @@ import type { Kernel } from "../../tensor/frozen.js";
 import type { Safetensors } from "../../tensor/safetensors.js";
 import { input, type Values } from "../../tensor/tensor.js";
 import { compileFrozen, type EngineOptions } from "../engine.js";
-import type { Tower } from "../tower.js";
+import { centred, type Tower } from "../tower.js";
 import { SMOLVLM } from "./source.js";
 
 /** The whole image is one tile of this many pixels a side. With fewer, the model sees almost nothing. */
@@ -29,9 +29,7 @@ export async function loadTower(file: Safetensors, options: EngineOptions): Prom
     id: `${SMOLVLM.revision}-${TOWER_VARIANT}-${precision}`,
     size: SIZE,
     async features(pixels: Uint8Array): Promise<Values> {
-      const data = new Float32Array(pixels.length);
-      for (let i = 0; i < data.length; i++) data[i] = pixels[i] / 127.5 - 1;
-      return (await program.run({ pixels: { data, shape } })).features;
+      return (await program.run({ pixels: { data: centred(pixels), shape } })).features;
     },
     close: (): Promise<void> => program.close(),
   };

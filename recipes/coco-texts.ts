@@ -1,6 +1,6 @@
-import { ENGLISH } from "../../src/decode/english.js";
-import { sentencesOf } from "../../src/train/variations.js";
-import type { Photo } from "./photos.js";
+import { ENGLISH } from "../src/decode/english.js";
+import { sentencesOf } from "../src/train/variations.js";
+import type { Photo } from "./coco.js";
 
 /** Talk about the picture, which the decoder would have to ban. */
 function isAboutThePicture(sentence: string): boolean {

@@ -1,0 +1,84 @@
+import { poolRegions, siglip } from "../../networks/siglip.js";
+import { frozenWeights } from "../../networks/weights.js";
+import type { Kernel } from "../../tensor/frozen.js";
+import { Safetensors } from "../../tensor/safetensors.js";
+import { concat } from "../../tensor/shaping.js";
+import { input, type Values } from "../../tensor/tensor.js";
+import { compileFrozen, type EngineOptions } from "../engine.js";
+import { fetchPinned, type PinnedRepo } from "../hub/files.js";
+import { type Box, centred, type Tower } from "../tower.js";
+
+export const SIGLIP: PinnedRepo = {
+  repo: "google/siglip-base-patch16-224",
+  revision: "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
+  files: {
+    "model.safetensors": {
+      sha256: "2c63cb7d1f2e95ba501893cbb8faeb4ea9a3af295498d35097126228659c2af8",
+      size: 812_672_320,
+    },
+  },
+};
+
+/** Names the way from an image file to features. A model folder records it, so a change needs a new name. */
+export const TOWER_VARIANT = "pooled-regions-224";
+
+const SIZE = 224;
+/** Patches along a side. */
+const SIDE = 14;
+const GRID = 4;
+/** A patch outside a box keeps this much weight, so that a box of no area still has features. */
+const OUTSIDE = 1e-20;
+
+const CELLS = Array.from({ length: GRID * GRID }, (_, cell): Box => {
+  const [column, row] = [cell % GRID, Math.floor(cell / GRID)];
+  return [column / GRID, row / GRID, (column + 1) / GRID, (row + 1) / GRID];
+});
+
+/** The log of the share of each patch that lies in the box. */
+function maskOf([left, top, right, bottom]: Box): number[] {
+  const inside = (at: number, from: number, to: number): number =>
+    Math.max(0, Math.min(at + 1, to * SIDE) - Math.max(at, from * SIDE));
+  return Array.from({ length: SIDE * SIDE }, (_, patch) =>
+    Math.log(OUTSIDE + inside(patch % SIDE, left, right) * inside(Math.floor(patch / SIDE), top, bottom)),
+  );
+}
+
+function geometryOf(box: Box): number[] {
+  return [...box, (box[2] - box[0]) * (box[3] - box[1])];
+}
+
+/**
+ * SigLIP's vision tower. Its features have a row for the whole image, for each cell of a 4 × 4 grid, and for each box
+ * that is given. A row is the region's embedding, then its corners and its area.
+ */
+export async function loadTower(options: EngineOptions): Promise<Tower> {
+  const { precision = "int8" } = options;
+  const file = new Safetensors((await fetchPinned(SIGLIP, options))["model.safetensors"]);
+  try {
+    const kernelOf = (name: string): Kernel =>
+      precision === "int8" && name.includes(".layers.") ? "rotated" : "float32";
+    const weights = frozenWeights(file, kernelOf, "vision_model.");
+    const shape = [SIZE, SIZE, 3];
+    const patches = siglip(input("pixels", shape), weights);
+    const pooled = poolRegions(patches, input("mask", ["regions", SIDE * SIDE]), weights.within("head"));
+    const features = concat([pooled, input("geometry", ["regions", 5])], 1);
+    const program = await compileFrozen({ features }, SIGLIP, "tower", options);
+
+    return {
+      id: `${SIGLIP.revision}-${TOWER_VARIANT}-${precision}`,
+      size: SIZE,
+      async features(pixels: Uint8Array, boxes: readonly Box[] = []): Promise<Values> {
+        const regions: Box[] = [[0, 0, 1, 1], ...CELLS, ...boxes];
+        const rows = (make: (box: Box) => number[]): Values => {
+          const data = Float32Array.from(regions.flatMap(make));
+          return { data, shape: [regions.length, data.length / regions.length] };
+        };
+        const feeds = { pixels: { data: centred(pixels), shape }, mask: rows(maskOf), geometry: rows(geometryOf) };
+        return (await program.run(feeds)).features;
+      },
+      close: (): Promise<void> => program.close(),
+    };
+  } finally {
+    file.close();
+  }
+}
