@@ -3,11 +3,10 @@ import { z } from "zod";
 import { CutlineError } from "../core/errors.js";
 import { countChars, fold, levelRange, MAX_LEVEL, type Range } from "../text/words.js";
 import { conflict, refuseConflicts } from "./conflicts.js";
+import { LANGS, type Lang } from "./languages/index.js";
 import type { Request } from "./request.js";
 
 export type { Request };
-
-const LANGUAGES = ["en", "fr", "it", "de", "es", "hi"] as const;
 
 /** What a caption must be like. All but `skeleton` are guarantees, alone and together. */
 export interface Controls {
@@ -31,8 +30,11 @@ export interface Controls {
   neutral?: boolean;
   /** The caption starts with exactly this text, which counts toward the limits. */
   prefix?: string;
-  /** The caption's language. Only `"en"` has a model. */
-  lang?: (typeof LANGUAGES)[number];
+  /**
+   * The language of the caption, and so of `mention`, `avoid` and `prefix`.
+   * With no model named, any but `"en"` picks the `multilingual` model.
+   */
+  lang?: Lang;
   /** How many captions to sample. */
   count?: number;
   /** Samples come from the likeliest tokens that together have this probability. The default is 0.9. */
@@ -95,7 +97,7 @@ const schema = z
     predictSkeleton: z.boolean(),
     neutral: z.boolean(),
     prefix: line(LIMITS.prefixChars),
-    lang: z.enum(LANGUAGES),
+    lang: z.enum(LANGS),
     count: z.int().min(1).max(LIMITS.count),
     topP: z.number().gt(0).max(1),
     seed: z.int().min(0),
@@ -117,7 +119,7 @@ const EXPECTED: Record<keyof Controls, string> = {
   predictSkeleton: "true or false",
   neutral: "true or false",
   prefix: `one line of at most ${LIMITS.prefixChars} characters`,
-  lang: `one of ${LANGUAGES.join(", ")}`,
+  lang: `one of ${LANGS.join(", ")}`,
   count: `a whole number from 1 to ${LIMITS.count}`,
   topP: "a number above 0 and at most 1",
   seed: "a whole number, 0 or more,",
@@ -132,7 +134,6 @@ export function parseControls(input: unknown): Request {
   const parsed = schema.safeParse(input === undefined ? {} : input);
   if (!parsed.success) throw new CutlineError("invalid_controls", explain(parsed.error.issues[0], input));
   const { words, level, lang = "en", mention = [], avoid = [], skeleton, prefix = "", ...rest } = parsed.data;
-  if (lang !== "en") throw new CutlineError("unsupported_control", `lang "${lang}" is not supported: only "en" is`);
   const request: Request = {
     ...rest,
     words: intersect(words, level),

@@ -1,23 +1,7 @@
-import { type Ban, exactBan, inflectedBan } from "../text/bans.js";
+import { exactBan, inflectedBan } from "../text/bans.js";
 import { GENDERED_WORDS } from "../text/gender.js";
 import { lexicon } from "../text/scene/lexicon.js";
-
-/** What the rules need to know about a language. Words are in lower case unless they are written into captions. */
-export interface Language {
-  /** Whether a sentence would be unfinished after this word. */
-  dangles(word: string): boolean;
-  /** Whether a full stop after this word would not be read as the end of a sentence. */
-  abbreviates(word: string): boolean;
-  /** Whether this is a word that captions use. */
-  knows(word: string): boolean;
-  /** Matches the first words of a caption that talks about the picture instead of what is in it. */
-  readonly emptyOpening: RegExp;
-  ban(phrase: string): Ban;
-  readonly gendered: readonly Ban[];
-  /** The last resort when a model offers nothing that is allowed: two-letter words, and words that can end a sentence. */
-  readonly links: readonly string[];
-  readonly closers: readonly string[];
-}
+import type { Language } from "./languages/language.js";
 
 function set(words: string): Set<string> {
   return new Set(words.trim().split(/\s+/));
@@ -50,6 +34,7 @@ const EMPTY_OPENINGS = [
 ];
 
 export const ENGLISH: Language = {
+  stop: ".",
   dangles: (word) => DANGLING.has(word) || /'(s|re|ll|ve)$/.test(word),
   abbreviates: (word) => ABBREVIATIONS.has(word) || /^(\p{L}\.)*\p{Script=Latin}$/u.test(word),
   knows: (word) => lexicon().words.has(word),

@@ -1,4 +1,5 @@
 import type { Range } from "../text/words.js";
+import type { Lang } from "./languages/index.js";
 
 /** Controls after checking: within their limits, in one form, and known to be satisfiable together. */
 export interface Request {
@@ -12,7 +13,7 @@ export interface Request {
   readonly predictSkeleton?: boolean;
   readonly neutral: boolean;
   readonly prefix: string;
-  readonly lang: "en";
+  readonly lang: Lang;
   readonly count?: number;
   readonly topP?: number;
   readonly seed?: number;

@@ -1,6 +1,6 @@
 import { Bans, termsOf } from "../text/bans.js";
 import { containsPhrase, countChars, countWords, fold } from "../text/words.js";
-import { ENGLISH, type Language } from "./english.js";
+import { LANGUAGES, type Language } from "./languages/index.js";
 import { bare, closesLoop, type Trail } from "./loops.js";
 import type { Request } from "./request.js";
 import { canBecomeWord, isWord } from "./spelling.js";
@@ -57,7 +57,7 @@ export class Rules {
   readonly paragraph: boolean;
   /** Without those that are part of another. */
   readonly mentions: readonly string[];
-  readonly language: Language = ENGLISH;
+  readonly language: Language;
   readonly #prefix: string;
   readonly #bans: Bans;
   readonly #lastChunks: readonly string[];
@@ -71,6 +71,7 @@ export class Rules {
     this.maxWords = request.words?.max ?? ownWords + (paragraph ? PARAGRAPH_WORDS : SENTENCE_WORDS);
     this.maxChars = request.maxChars ?? Infinity;
     this.paragraph = paragraph;
+    this.language = LANGUAGES[request.lang];
     this.mentions = mention.filter((part) => !mention.some((whole) => whole !== part && containsPhrase(whole, part)));
     this.#prefix = prefix;
     this.#bans = bansOf(request, this.language);

@@ -41,8 +41,8 @@ it.each([
   expect(() => parseControls(controls)).toThrow(refusal("invalid_controls", message));
 });
 
-it("a language without a model is unsupported", () => {
-  expect(() => parseControls({ lang: "fr" })).toThrow(refusal("unsupported_control", /"fr"/));
+it.each(["en", "fr", "it", "de", "es", "hi"])("%s is a language", (lang) => {
+  expect(parseControls({ lang }).lang).toBe(lang);
 });
 
 it.each([

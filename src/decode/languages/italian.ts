@@ -1,0 +1,4 @@
+import { ENGLISH } from "../english.js";
+import type { Language } from "./language.js";
+
+export const ITALIAN: Language = { ...ENGLISH, stop: "." };
