@@ -7,6 +7,8 @@ export const CHARS_PER_WORD = 3;
 /** How many drafts to try before giving a completion up. A whole request gets far more than a step of the search. */
 export const EFFORT = { request: 4000, step: 600 } as const;
 
+const AFTER_ELISION = /^[aeiouyhœæ]/i;
+
 /** Text to add, and the draft that it leads to. */
 export interface Addition {
   readonly text: string;
@@ -53,7 +55,7 @@ export class Completer {
   constructor(rules: Rules) {
     this.#rules = rules;
     this.#dangles = rules.mentions.map((mention) =>
-      rules.language.dangles(/(?:^| )(\p{Ll}+)$/u.exec(mention)?.[1] ?? ""),
+      rules.language.dangles(/(?:^| )(\p{Ll}+|\p{Script=Devanagari}+)$/u.exec(mention)?.[1] ?? ""),
     );
     this.#chunks = rules.mentions.map((mention) => mention.split(" "));
     this.#sizes = this.#chunks.map((chunks) => chunks.map((_, shared) => sizeOf(chunks.slice(shared))));
@@ -99,11 +101,14 @@ export class Completer {
 
   /** Each way to write a missing mention next, in the user's spelling. */
   *mentions(draft: Draft): Generator<Addition> {
-    const afterQuote = draft.given + draft.written === '"';
-    for (const i of (draft.tally ?? (afterQuote ? draft.before : undefined))?.missing ?? []) {
+    const chunk = draft.given + draft.written;
+    const elided = this.#rules.spelling.elides(chunk);
+    const joins = chunk === '"' || elided;
+    for (const i of (draft.tally ?? (joins ? draft.before : undefined))?.missing ?? []) {
       for (const shared of new Set([overlap(draft.text, this.#chunks[i]), 0])) {
         const rest = this.#chunks[i].slice(shared).join(" ");
-        const addition = afterQuote ? this.#add(draft, rest, "mention") : this.#addWord(draft, rest, "mention");
+        const joined = elided ? AFTER_ELISION.test(rest.normalize("NFD")) : joins;
+        const addition = joined ? this.#add(draft, rest, "mention") : this.#addWord(draft, rest, "mention");
         if (addition && !addition.draft.tally?.missing.includes(i)) yield addition;
       }
     }
@@ -133,7 +138,8 @@ export class Completer {
     const short = minWords - tally.words;
     const breaks = paragraph && tally.sentences === 0;
     if (tally.quoted) yield this.#add(draft, '"', "model");
-    if (breaks || (paragraph && short <= 0 && tally.missing.length === 0)) yield this.#add(draft, ".", "model");
+    if (breaks || (paragraph && short <= 0 && tally.missing.length === 0))
+      yield this.#add(draft, language.stop, "model");
     yield* this.mentions(draft);
     if (short > 1 && !breaks) yield this.#addAny(draft, language.links, (tally.words * tally.words) >> 3);
     yield this.#addAny(draft, language.closers, 0);

@@ -1,8 +1,7 @@
 import { CutlineError } from "../core/errors.js";
 import { Bans, termsOf } from "../text/bans.js";
-import { genderedWords } from "../text/gender.js";
 import { Completer, EFFORT } from "./completion.js";
-import { ENGLISH } from "./english.js";
+import { LANGUAGES } from "./languages/index.js";
 import type { Request } from "./request.js";
 import { Rules } from "./rules.js";
 
@@ -41,12 +40,15 @@ export function refuseConflicts(request: Request, lengthName: string): void {
   throw conflict(names, reasonFor(core));
 }
 
-function refuseBannedText({ mention, prefix, avoid, neutral }: Request): void {
-  const bans = new Bans(avoid.map(ENGLISH.ban));
+function refuseBannedText({ mention, prefix, avoid, neutral, lang }: Request): void {
+  const language = LANGUAGES[lang];
+  const bans = new Bans(avoid.map(language.ban));
+  const genders = new Bans(neutral ? language.gendered : []);
   for (const [name, text] of [...mention.map((phrase) => ["mention", phrase]), ["prefix", prefix]]) {
-    const ban = bans.find(termsOf(text));
+    const terms = termsOf(text);
+    const ban = bans.find(terms);
     if (ban) throw conflict([name, "avoid"], `avoiding "${ban.phrase}" rules out "${text}"`);
-    const [gendered] = neutral ? genderedWords(text) : [];
+    const gendered = terms.find((_, i) => genders.find(terms.slice(0, i + 1), i));
     if (gendered) throw conflict([name, "neutral"], `"${text}" has the gendered word "${gendered}"`);
   }
 }

@@ -22,8 +22,6 @@ const UNLIKELY_ENDING = -9;
 const ENDING_WEIGHT = 1.5;
 /** A bare "São Paulo." is the cheapest way to mention it. So each word short of this many around the mentions costs. */
 const CONTEXT = { words: 5, penalty: 3 };
-/** Captions spend about this many characters a word. Each one missing from that pace will cost about a nat. */
-const USUAL_CHARS_PER_WORD = 4.4;
 
 const LONG_WORD_CHARS = 12;
 
@@ -55,7 +53,7 @@ export class EnforcedGuide implements Guide<State> {
     this.#completer = new Completer(this.#rules);
     // Only a limit or a mention gives the search a reason to end badly.
     this.#endingWeight = limitsLength(request) || request.mention.length > 0 ? ENDING_WEIGHT : 0;
-    this.#fullStop = tokenizer.encode(".")[0];
+    this.#fullStop = tokenizer.encode(this.#rules.language.stop)[0];
     const { mentions } = this.#rules;
     this.#enoughWords = mentions.length > 0 ? countWords(mentions.join(" ")) + CONTEXT.words : 0;
     const draft = this.#rules.begin();
@@ -88,7 +86,7 @@ export class EnforcedGuide implements Guide<State> {
       if (found === 0 || row[token] > UNLIKELY_ENDING) offer(token);
     }
     const mentions = [...this.#completer.mentions(draft)].map((addition) => this.#spell(draft, addition));
-    const midWord = draft.written !== "" && GLUES.test(this.#textOf(best));
+    const midWord = draft.written !== "" && this.#glues(draft, this.#textOf(best));
     return [...moves.values(), ...mentions]
       .filter((move) => move !== undefined)
       .map((move) =>
@@ -121,17 +119,22 @@ export class EnforcedGuide implements Guide<State> {
     }
     const piece = this.#textOf(token);
     if (piece === "") return undefined;
-    if (from.text !== "" && GLUES.test(piece) && row[token] < row[best] - GLUE_MARGIN) return undefined;
+    if (from.text !== "" && this.#glues(from, piece) && row[token] < row[best] - GLUE_MARGIN) return undefined;
     const draft = this.#rules.append(from, piece, "model");
     if (!draft || draft.text === from.text || !this.#completer.hasRoom(draft)) return undefined;
     const move = this.#move({ draft, queue: [] }, { token, text: draft.text });
     return move.kind === "stop" ? { ...move, penalty: surprise + this.#cutShort(from) } : move;
   }
 
+  /** Whether the piece lengthens the last word. After "l'" it begins a new one. */
+  #glues({ given, written }: Draft, piece: string): boolean {
+    return GLUES.test(piece) && !this.#rules.spelling.elides(given + written);
+  }
+
   /** A model that knows its characters are running out may itself stop halfway through a word: "a cup and sau." */
   #cutShort({ chars, given, written }: Draft): number {
     const tight = this.#rules.maxChars - chars < LONG_WORD_CHARS;
-    const suspect = tight && given === "" && /^\p{Ll}+$/u.test(written) && !this.#rules.language.knows(written);
+    const suspect = tight && given === "" && !this.#rules.language.knows(written);
     return suspect ? FRAGMENT_PENALTY : 0;
   }
 
@@ -149,12 +152,13 @@ export class EnforcedGuide implements Guide<State> {
   #move(state: State, step: Omit<Step, "parent">): Move<State> {
     const { draft, queue } = state;
     const tally = draft.tally ?? draft.before;
-    const { mentions, minWords, maxChars } = this.#rules;
+    const { mentions, minWords, maxChars, language } = this.#rules;
     let kind: Move<State>["kind"] = "word";
     if (queue.length > 0) kind = "spelling";
     else if (!draft.tally) kind = "unsure";
     else if (tally.sentenceWords === 0 && this.#rules.canEnd(draft)) kind = "stop";
-    const debt = Math.max(0, (minWords - tally.words) * USUAL_CHARS_PER_WORD - (maxChars - draft.chars));
+    // Each character missing from the usual pace will cost about a nat.
+    const debt = Math.max(0, (minWords - tally.words) * language.charsPerWord - (maxChars - draft.chars));
     return { token: step.token, text: step.text, state, kind, bank: mentions.length - tally.missing.length, debt };
   }
 

@@ -35,9 +35,11 @@ const EMPTY_OPENINGS = [
 
 export const ENGLISH: Language = {
   stop: ".",
+  charsPerWord: 4.4,
+  spelling: { possessive: true },
   dangles: (word) => DANGLING.has(word) || /'(s|re|ll|ve)$/.test(word),
   abbreviates: (word) => ABBREVIATIONS.has(word) || /^(\p{L}\.)*\p{Script=Latin}$/u.test(word),
-  knows: (word) => lexicon().words.has(word),
+  knows: (word) => !/^\p{Ll}+$/u.test(word) || lexicon().words.has(word),
   emptyOpening: new RegExp(`^(${EMPTY_OPENINGS.join("|")})\\b`),
   ban: inflectedBan,
   gendered: [...GENDERED_WORDS].map(exactBan),

@@ -6,6 +6,11 @@ export interface Trail {
   readonly previous?: Trail;
 }
 
+/** At most `count` words, from the last one back. */
+export function* lastWords(trail: Trail | undefined, count: number): Generator<string> {
+  for (let link = trail, left = count; link && left > 0; link = link.previous, left--) yield link.word;
+}
+
 /** A word without its case or the punctuation around it. Empty if it has no letter or digit. */
 export function bare(chunk: string): string {
   return /[\p{L}\p{N}](?:.*[\p{L}\p{N}])?\p{M}*/u.exec(fold(chunk))?.[0] ?? "";

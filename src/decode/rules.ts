@@ -1,9 +1,9 @@
 import { Bans, termsOf } from "../text/bans.js";
 import { containsPhrase, countChars, countWords, fold } from "../text/words.js";
 import { LANGUAGES, type Language } from "./languages/index.js";
-import { bare, closesLoop, type Trail } from "./loops.js";
+import { bare, closesLoop, lastWords, type Trail } from "./loops.js";
 import type { Request } from "./request.js";
-import { canBecomeWord, isWord } from "./spelling.js";
+import { type Spelling, spellingOf } from "./spelling.js";
 
 /** With no length asked, a caption has at most this many words beyond the user's own. */
 const SENTENCE_WORDS = 40;
@@ -58,6 +58,7 @@ export class Rules {
   /** Without those that are part of another. */
   readonly mentions: readonly string[];
   readonly language: Language;
+  readonly spelling: Spelling;
   readonly #prefix: string;
   readonly #bans: Bans;
   readonly #lastChunks: readonly string[];
@@ -72,6 +73,7 @@ export class Rules {
     this.maxChars = request.maxChars ?? Infinity;
     this.paragraph = paragraph;
     this.language = LANGUAGES[request.lang];
+    this.spelling = spellingOf(this.language);
     this.mentions = mention.filter((part) => !mention.some((whole) => whole !== part && containsPhrase(whole, part)));
     this.#prefix = prefix;
     this.#bans = bansOf(request, this.language);
@@ -102,7 +104,7 @@ export class Rules {
       return false;
     if (text.length < this.#prefix.length || /[,;:([\s-]$/.test(text)) return false;
     if (!this.paragraph) return true;
-    return /[.!?]"?$/.test(text) && tally.sentences + Math.sign(tally.sentenceWords) >= 2;
+    return this.spelling.stops(text) && tally.sentences + Math.sign(tally.sentenceWords) >= 2;
   }
 
   #appendChunks(start: Draft, piece: string, author: Author): Draft | undefined {
@@ -125,7 +127,7 @@ export class Rules {
       const doubled = draft.given + draft.written === "" && draft.giver !== "prefix";
       if (fresh && (part[0] !== " " || doubled)) return undefined;
       written += added;
-      if (!canBecomeWord(given, written, before.quoted)) return undefined;
+      if (!this.spelling.canBecomeWord(given, written, before.quoted)) return undefined;
       if (given === "" && before.sentences > 0 && before.sentenceWords === 0 && /^\p{Ll}/u.test(written))
         return undefined;
     } else {
@@ -143,7 +145,7 @@ export class Rules {
     };
     const counts = /[\p{L}\p{N}]/u.test(given + written);
     if (before.words + Number(counts) > this.maxWords) return undefined;
-    const complete = author !== "model" || isWord(given, written);
+    const complete = author !== "model" || this.spelling.isWord(given, written);
     return complete ? { ...next, tally: this.#tally(next) } : next;
   }
 
@@ -166,12 +168,15 @@ export class Rules {
     // A user's capital marks a name, such as "Vitamin A" or "McDonald's", on which a sentence can end.
     const named = giver !== undefined && /\p{Lu}/u.test(given) && (before.sentenceWords > 0 || /'s$/.test(word));
     const stub = /^\p{Script=Latin}$/u.test(word) || (before.dangling && /^\d+$/.test(word)); // "a t", "with 14"
-    const unfinished = this.language.dangles(word) || (!giver && stub);
+    const unfinished = this.language.dangles(word, lastWords(before.trail, before.sentenceWords)) || (!giver && stub);
     let dangling = word === "" ? before.dangling : unfinished && !(named && bare(given) === word);
     let sentenceWords = before.sentenceWords + Number(word !== "");
-    const stopped = /[.!?]"?$/.test(written);
+    const stopped = this.spelling.stops(written);
     const givenStop =
-      giver === "prefix" && /[.!?]["”']?$/.test(given) && !this.#abbreviated(given) && sentenceWords > 0;
+      giver === "prefix" &&
+      this.spelling.stops(given.replace(/[”']$/, '"')) &&
+      !this.#abbreviated(given) &&
+      sentenceWords > 0;
     if (stopped && (dangling || (this.paragraph && (sentenceWords < MIN_SENTENCE_WORDS || this.#abbreviated(chunk))))) {
       return undefined;
     }

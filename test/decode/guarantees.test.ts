@@ -3,7 +3,16 @@ import { describe, expect, it } from "vitest";
 import { CutlineError } from "../../src/core/errors.js";
 import { type Controls, parseControls, type Request } from "../../src/decode/controls.js";
 import { sample, search } from "../../src/decode/search.js";
-import { FakeScorer, type Model, ngramModel, randomModel, stubbornModel, tokenizer } from "./models.js";
+import {
+  FakeScorer,
+  FOREIGN_SENTENCES,
+  type Model,
+  ngramModel,
+  randomModel,
+  stubbornModel,
+  tokenizer,
+  tokenizerFor,
+} from "./models.js";
 import { controlsArbitrary, violations } from "./oracle.js";
 
 const RUNS = { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 60) };
@@ -27,6 +36,18 @@ function accepted(controls: Controls): Request | undefined {
     if (error instanceof CutlineError && error.code === "conflicting_controls") return undefined;
     throw error;
   }
+}
+
+/** The controls with the lowest `maxChars` that is accepted. */
+function tightest(loose: Controls): Controls {
+  fc.pre(accepted({ ...loose, maxChars: 200 }) !== undefined);
+  let [refused, maxChars] = [0, 200];
+  while (maxChars - refused > 1) {
+    const middle = (refused + maxChars) >> 1;
+    if (accepted({ ...loose, maxChars: middle })) maxChars = middle;
+    else refused = middle;
+  }
+  return { ...loose, maxChars };
 }
 
 describe.each(Object.entries(MODELS))("with %s model", { timeout: 300_000 }, (_, models) => {
@@ -56,16 +77,33 @@ describe.each(Object.entries(MODELS))("with %s model", { timeout: 300_000 }, (_,
 
   it("search meets the tightest character limit that is accepted", async () => {
     const property = fc.asyncProperty(controlsArbitrary(15), models, async (loose, model) => {
-      fc.pre(accepted({ ...loose, maxChars: 200 }) !== undefined);
-      let [refused, maxChars] = [0, 200];
-      while (maxChars - refused > 1) {
-        const middle = (refused + maxChars) >> 1;
-        if (accepted({ ...loose, maxChars: middle })) maxChars = middle;
-        else refused = middle;
-      }
-      const controls = { ...loose, maxChars };
+      const controls = tightest(loose);
       const { text } = await search(new FakeScorer(model()), tokenizer, parseControls(controls));
       expect(violations(text, controls), text).toEqual([]);
+    });
+    await fc.assert(property, { ...RUNS, numRuns: RUNS.numRuns / 2 });
+  });
+});
+
+describe.each(["fr", "it", "de", "es", "hi"] as const)("in %s", { timeout: 300_000 }, (lang) => {
+  const sentences = FOREIGN_SENTENCES[lang];
+  const vocabulary = tokenizerFor(sentences);
+  const obsessions = ["", " l'", "।", ...sentences.map((sentence) => ` ${sentence}`)];
+  const models = fc.oneof(
+    fc.constant(named("n-gram", () => ngramModel(sentences, vocabulary))),
+    fc.nat().map((seed) => named(`random ${seed}`, () => randomModel(seed, vocabulary))),
+    fc.constantFrom(...obsessions).map((text) => named(JSON.stringify(text), () => stubbornModel(text, vocabulary))),
+  );
+
+  it("search and samples meet every accepted combination of controls, down to the tightest limit", async () => {
+    const arbitraries = [controlsArbitrary(15, lang), models, fc.boolean()] as const;
+    const property = fc.asyncProperty(...arbitraries, async (loose, model, tight) => {
+      const controls = tight ? tightest(loose) : loose;
+      const request = accepted(controls);
+      fc.pre(request !== undefined);
+      const best = await search(new FakeScorer(model(), vocabulary), vocabulary, request, { beams: 2 });
+      const samples = await sample(new FakeScorer(model(), vocabulary), vocabulary, request);
+      for (const { text } of [best, ...samples]) expect(violations(text, controls), text).toEqual([]);
     });
     await fc.assert(property, { ...RUNS, numRuns: RUNS.numRuns / 2 });
   });
