@@ -4,11 +4,11 @@ import { Random } from "../src/core/random.js";
 import { adapterSteering } from "../src/models/smolvlm/adapter-steering.js";
 import { openSmolVlm } from "../src/models/smolvlm/source.js";
 import { contentHash } from "../src/models/tower.js";
-import { accumulate, adamW, zeroed } from "../src/tensor/adamw.js";
+import { zeroed } from "../src/tensor/adamw.js";
 import { loadTokenizer } from "../src/text/tokenizer.js";
-import { adapterLearner, freshAdapter } from "../src/train/adapter-learner.js";
+import { adapterLearner, freshAdapter } from "../src/train/adapter/learner.js";
+import { lessonsOf } from "../src/train/adapter/lessons.js";
 import type { Learner } from "../src/train/learner.js";
-import { lessonsOf } from "../src/train/lessons.js";
 import { contestant, median, PYTHON, timed } from "./peer.js";
 
 const ROUNDS = 3;
@@ -29,24 +29,17 @@ const steering = adapterSteering({}, weights, tokenizer);
 
 /** Takes a step, and says how many tokens each image's pass read and predicted. */
 async function step(learner: Learner, round: number): Promise<{ lengths: number[]; targets: number }[]> {
-  const total = zeroed(learner.parameters);
-  const sizes = [];
-  for (let image = 0; image < BATCH; image++) {
-    const { gradients, tokens } = await learner.gradients(example, new Random(round, image));
-    accumulate(total, gradients);
+  const features = await learner.features(example);
+  const visits = Array.from({ length: BATCH }, (_, image) => ({ example, features, random: new Random(round, image) }));
+  const { gradients } = await learner.gradients(visits);
+  const moments = { first: zeroed(gradients), second: zeroed(gradients) };
+  await learner.update(gradients, moments, { step: 1, rate: 1e-4, scale: 1e-3 });
+  return visits.map((_, image) => {
     const lessons = lessonsOf(texts, new Random(round, image));
-    const lengths = lessons.map(
-      ({ request, text }) => steering.prompt(request).length + tokenizer.encode(` ${text}`).length,
-    );
-    sizes.push({ lengths, targets: tokens });
-  }
-  adamW(
-    learner.parameters,
-    total,
-    { first: zeroed(total), second: zeroed(total) },
-    { step: 1, rateOf: () => 1e-4, scale: 1, clip: 1 },
-  );
-  return sizes;
+    const counts = lessons.map(({ text }) => tokenizer.encode(` ${text}`).length);
+    const lengths = lessons.map(({ request }, at) => steering.prompt(request).length + counts[at]);
+    return { lengths, targets: counts.reduce((total, count) => total + count + 1, 0) };
+  });
 }
 
 const float32 = await adapterLearner(freshAdapter(16, new Random(0)), { precision: "float32" });

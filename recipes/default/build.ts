@@ -1,11 +1,11 @@
 // Rebuilds the default model. Usage: tsx recipes/default/build.ts DATA PHOTOS WORK [THREADS]
 // See README.md beside this file. Run it again to go on after a stop.
 import { existsSync } from "node:fs";
-import { copyFile, readFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { runTrain } from "../../src/cli/train-run.js";
 import { writeAtomic } from "../../src/core/atomic.js";
 import { textsOf } from "../coco-texts.js";
+import { ship, trainOnce } from "../training.js";
 import { photosByTurns } from "./photos.js";
 import { type RenderedImage, renderImages } from "./rendered/index.js";
 
@@ -31,19 +31,14 @@ async function rendered(): Promise<RenderedImage[]> {
 
 let from = "base";
 for (const { name, start, end, ...settings } of STAGES) {
-  const [file, out] = [join(work, `${name}.jsonl`), join(work, name)];
-  if (!existsSync(join(out, "config.json"))) {
+  const rows = async (): Promise<object[]> => {
     const captioned = photos.slice(start, end).map((photo) => ({ path: photo.path, captions: textsOf(photo) }));
-    const rows = [...captioned, ...(await rendered())].flatMap(({ path, captions }) =>
-      captions.map((text) => `${JSON.stringify({ file_name: path, text })}\n`),
+    return [...captioned, ...(await rendered())].flatMap(({ path, captions }) =>
+      captions.map((text) => ({ file_name: path, text })),
     );
-    await writeAtomic(file, rows);
-    const dev = join(data, "starter/captions_dev.json");
-    const code = await runTrain(file, { ...settings, out, from, dev, epochs: 1, threads });
-    if (code !== 0) process.exit(code);
-  }
+  };
+  const [out, dev] = [join(work, name), join(data, "starter/captions_dev.json")];
+  await trainOnce(rows, { ...settings, out, from, dev, epochs: 1, threads });
   from = out;
 }
-for (const name of ["config.json", "adapter.safetensors", "loss.svg"]) {
-  await copyFile(join(from, name), new URL(`../../models/default/${name}`, import.meta.url));
-}
+await ship(from, "default");

@@ -9,6 +9,8 @@ import type { RawControls } from "../datasets/cells.js";
 import { parseDatasetColumns } from "../datasets/dataset-columns.js";
 import { parseColumnMap } from "../datasets/manifest-columns.js";
 import { CONTROL_NAMES } from "../decode/controls.js";
+import type { Lang } from "../decode/languages/index.js";
+import { abilitiesOf, modelFor, refuseUnsupported } from "../models/abilities.js";
 import type { CaptionFlags } from "./caption.js";
 import { EXIT, interruptSignal } from "./exit.js";
 import { printable } from "./printable.js";
@@ -83,6 +85,7 @@ async function findJobs(
     CONTROL_NAMES.filter((name) => flags[name] !== undefined).map((name) => [name, flags[name]]),
   );
   const controls = checked(given);
+  if (flags.model) refuseUnsupported(await abilitiesOf(flags.model), controls);
   if (dataset) {
     const { datasetJobs } = await import("../bulk/dataset-jobs.js");
     const columns = parseDatasetColumns(flags.column ?? []);
@@ -95,7 +98,9 @@ async function findJobs(
 
 async function loadModel(flags: CaptionFlags, progress: Progress, signal: AbortSignal): Promise<Model> {
   const { Captioner } = await import("../models/captioner.js");
-  const { model, precision, threads, cacheDir, cacheFeatures, weights, offline } = flags;
+  // A manifest's rows may each have a language of their own, so there the captioner picks.
+  const model = flags.model ?? (flags.manifest ? undefined : modelFor(flags.lang as Lang | undefined));
+  const { precision, threads, cacheDir, cacheFeatures, weights, offline } = flags;
   return Captioner.load({
     ...{ model, precision, threads, cacheDir, cacheFeatures, weights, offline, signal },
     onProgress: (download) => progress.download(download),

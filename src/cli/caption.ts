@@ -44,7 +44,7 @@ export function addCaptionCommand(program: Command): void {
     .option("--out <file>", "write those lines to a .jsonl file instead", filled)
     .option("--overwrite", "let --out replace a file")
     .optionsGroup("Model:")
-    .option("--model <name>", '"default", "base", or a folder from cutline train', filled)
+    .option("--model <name>", '"default", "compact", "multilingual", "base", or a folder from cutline train', filled)
     .option("--cache-features", "keep each image's features in the cache, so that later runs skip the vision tower");
   addEngineFlags(command)
     .addHelpText("after", EXAMPLES)

@@ -15,7 +15,7 @@ export function addControlFlags(command: Command): void {
     .option("--predict-skeleton", "predict those words first, and caption from them")
     .option("--neutral", "no gendered words for people")
     .option("--prefix <text>", "start with exactly this text")
-    .option("--lang <code>", "the caption's language; only en is supported")
+    .option("--lang <code>", "the caption's language: en, fr, it, de, es or hi")
     .option("--count <n>", "sample this many captions", numeric)
     .option("--top-p <p>", "sample from this share of the probability", numeric)
     .option("--seed <n>", "make sampling repeatable", numeric)

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { TrainOptions } from "../train/options.js";
 import { addEngineFlags } from "./engine-flags.js";
-import { filled, numeric, repeated } from "./values.js";
+import { filled, numeric, repeated, wordList } from "./values.js";
 
 export interface TrainFlags extends Omit<TrainOptions, "columns"> {
   column?: string[];
@@ -12,6 +12,8 @@ Examples:
   cutline train my-photos/ --from default --out my-style
   cutline train metadata.csv --from default --minutes 15 --out my-style
   cutline train captions_train.json --images train2017/ --dev captions_val.json --epochs 1 --out coco
+  cutline train captions_train.json --images train2017/ --family compact --out fast
+  cutline train sentences.txt --from compact --unpaired --out my-voice
 
 A run that was stopped, however it was stopped, goes on when you repeat its command.
 Then: cutline caption dog.jpg --model my-style`;
@@ -29,18 +31,37 @@ export function addTrainCommand(program: Command): void {
     .option("--skip-bad", "leave out missing or broken images instead of stopping")
     .optionsGroup("Training:")
     .requiredOption("--out <dir>", "the model folder to write", filled)
-    .option("--from <model>", 'start from "default" or a model folder; by default from nothing ("base")', filled)
-    .option("--epochs <n>", "passes over the data: 3 unless --minutes is given", numeric)
+    .option("--family <name>", "adapter (for SmolVLM) or compact; by default that of --from, or else adapter", filled)
+    .option("--from <model>", 'start from a shipped model or a model folder; by default from nothing ("base")', filled)
+    .option("--epochs <n>", "passes over the data: 3 (compact: 5) unless --minutes is given", numeric)
     .option("--minutes <n>", "fit the schedule to this much time", numeric)
-    .option("--batch <n>", "images in a step: 3 by default", numeric)
-    .option("--rate <r>", "the peak learning rate: 0.0015 by default, 0.0006 with --from", numeric)
+    .option("--batch <n>", "images in a step: 3 (compact: 16) by default", numeric)
+    .option("--rate <r>", "the peak learning rate; by default it suits the model, and is lower with --from", numeric)
     .option("--rank <n>", "the rank of a new adapter: 16 by default", numeric)
     .option("--seed <n>", "0 by default", numeric)
+    .optionsGroup("Compact family:")
+    .option("--size <name>", "tiny, tiny-deep, small (the default), paper or paper-deep", filled)
+    .option(
+      "--conditioning <name>",
+      "where the skeleton enters: decoding (the default), encoding, autoencoding or none",
+      filled,
+    )
+    .option("--attention <name>", "for an encoded skeleton: text-as-side (the default) or co-attention", filled)
+    .option("--skeleton-type <name>", "nouns-verbs (the default), nouns, salient or caption", filled)
+    .option("--min-frequency <n>", "leave rarer lemmas out of skeletons: 2 by default", numeric)
+    .option("--predictor <name>", "predict skeletons by generation (the default) or classification", filled)
+    .option("--skeletons-from <model>", "take the first stage from this compact model", filled)
+    .option("--unpaired", "learn from text alone, such as a file of sentences")
+    .option("--languages <codes>", 'the languages of the data, such as "de,fr": en by default', wordList)
+    .option("--boxes <file>", "COCO instances, whose boxes are the regions in place of a grid", filled)
+    .option("--vocabulary <n>", "the most tokens: 3000 by default, and more for several languages", numeric)
+    .option("--no-controls", "learn plain captions only, as the paper does")
     .optionsGroup("Frozen model:");
   addEngineFlags(command)
     .addHelpText("after", EXAMPLES)
     .action(async (data: string, flags: TrainFlags) => {
       const { runTrain } = await import("./train-run.js");
-      process.exitCode = await runTrain(data, flags);
+      // Commander sets `controls` to true where --no-controls is absent, which is not the user asking for it.
+      process.exitCode = await runTrain(data, { ...flags, controls: flags.controls && undefined });
     });
 }

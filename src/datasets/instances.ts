@@ -1,6 +1,7 @@
 import { CutlineError } from "../core/errors.js";
+import type { Box } from "../models/tower.js";
 import { cocoImages, requiredId } from "./coco.js";
-import { field, isObject, jsonError, objectList, parseJson } from "./json.js";
+import { field, isObject, type JsonObject, jsonError, objectList, parseJson } from "./json.js";
 import { readText } from "./lines.js";
 import { faultAt } from "./records.js";
 
@@ -9,10 +10,24 @@ export interface ImageObjects {
   file?: string;
   /** The names of the categories that have a box, each once. */
   objects: string[];
+  /** Empty unless they were asked for. */
+  boxes: Box[];
+}
+
+function boxOf(annotation: JsonObject, image: JsonObject | undefined, place: string): Box {
+  const bbox = field(annotation, "bbox");
+  const [x, y, across, down] = Array.isArray(bbox) && bbox.length === 4 ? bbox.map(Number) : [];
+  if (!(across >= 0 && down >= 0 && Number.isFinite(x + y + across + down))) {
+    throw faultAt(place, 'expected four numbers for "bbox": x, y, width and height.');
+  }
+  const [width, height] = ["width", "height"].map((side) => Number(image && field(image, side)));
+  if (!(width > 0 && height > 0)) throw faultAt(place, 'its image has no "width" and "height" in "images".');
+  const share = (at: number, size: number): number => Math.min(1, Math.max(0, at / size));
+  return [share(x, width), share(y, height), share(x + across, width), share(y + down, height)];
 }
 
 /** Reads a COCO instances file. An image with no box has no objects. */
-export async function readInstances(path: string): Promise<ImageObjects[]> {
+export async function readInstances(path: string, withBoxes: boolean = false): Promise<ImageObjects[]> {
   const text = await readText(path);
   let document: unknown;
   try {
@@ -27,17 +42,21 @@ export async function readInstances(path: string): Promise<ImageObjects[]> {
   objectList(document, "categories", path).forEach((category, i) => {
     names.set(requiredId(category, "id", `${path}, categories[${i}]`), field(category, "name"));
   });
+  const sizes = new Map(
+    objectList(document, "images", path).map((image, i) => [requiredId(image, "id", `${path}, images[${i}]`), image]),
+  );
   const images = new Map<string, ImageObjects>();
-  for (const [id, { file }] of cocoImages(path, document)) images.set(id, { id, file, objects: [] });
+  for (const [id, { file }] of cocoImages(path, document)) images.set(id, { id, file, objects: [], boxes: [] });
   objectList(document, "annotations", path).forEach((box, i) => {
     const place = `${path}, annotations[${i}]`;
     const id = requiredId(box, "image_id", place);
     const category = requiredId(box, "category_id", place);
     const name = names.get(category);
     if (typeof name !== "string") throw faultAt(place, `the category ${category} has no name in "categories".`);
-    const image = images.get(id) ?? { id, objects: [] };
+    const image = images.get(id) ?? { id, objects: [], boxes: [] };
     images.set(id, image);
     if (!image.objects.includes(name)) image.objects.push(name);
+    if (withBoxes) image.boxes.push(boxOf(box, sizes.get(id), place));
   });
   return [...images.values()];
 }

@@ -9,26 +9,27 @@ import { bansOf } from "./rules.js";
 import type { Scorer } from "./scorer.js";
 import { search } from "./search.js";
 
-/** Scores a skeleton, written as lemmas between spaces up to the token `end`. */
-export interface Planner {
-  readonly scorer: Scorer;
-  readonly end: number;
-}
-
-/**
- * The likeliest skeleton, in a form that a user can edit and give back. It plans nothing that the request bans:
- * under `neutral` a man becomes a person, and an avoided lemma is dropped. Nothing if no lemma is left.
- */
-export async function predictSkeleton(
-  { scorer, end }: Planner,
+/** The likeliest skeleton, from a model that writes one as lemmas between spaces. */
+export async function writePlan(
+  scorer: Scorer,
   tokenizer: Tokenizer,
   request: Request,
   signal?: AbortSignal,
-): Promise<string[] | undefined> {
-  const { text } = await search(scorer, { ...tokenizer, end }, { ...request, prefix: "", enforce: false }, { signal });
-  const bans = bansOf(request, ENGLISH);
-  const lemmas = (fold(text).match(/\p{L}[\p{L}\p{N}'-]{0,40}/gu) ?? [])
-    .map((lemma) => (request.neutral && GENDERED_WORDS.has(lemma) ? "person" : lemma))
-    .filter((lemma) => !bans.find(termsOf(lemma)));
+): Promise<string> {
+  return (await search(scorer, tokenizer, { ...request, prefix: "", enforce: false }, { signal })).text;
+}
+
+/** Under `neutral`, a man becomes a person. */
+export function neutralised(skeleton: readonly string[], { neutral }: Request): string[] {
+  return skeleton.map((lemma) => (neutral && GENDERED_WORDS.has(lemma) ? "person" : lemma));
+}
+
+/** A model's plan in a form that a user can edit and give back, without what the request bans. Nothing if it is empty. */
+export function skeletonFrom(plan: string, request: Request): string[] | undefined {
+  // Words to avoid in another language say nothing about English lemmas.
+  const bans = bansOf(request.lang === "en" ? request : { ...request, avoid: [] }, ENGLISH);
+  const lemmas = neutralised(fold(plan).match(/\p{L}[\p{L}\p{N}'-]{0,40}/gu) ?? [], request).filter(
+    (lemma) => !bans.find(termsOf(lemma)),
+  );
   return lemmas.length > 0 ? [...new Set(lemmas)].slice(0, LIMITS.skeleton) : undefined;
 }

@@ -5,57 +5,53 @@ import { fileURLToPath } from "node:url";
 import { z } from "zod";
 import { writeAtomic } from "../core/atomic.js";
 import { CutlineError, fileError, messageOf } from "../core/errors.js";
-import { adapterShapes } from "../networks/adapter.js";
+import type { Tensors } from "../tensor/adamw.js";
 import { pendingFloats, readSafetensors, serialise } from "../tensor/safetensors.js";
-import type { Values } from "../tensor/tensor.js";
-import { SIGNALS } from "./smolvlm/signals.js";
-import { SMOLVLM } from "./smolvlm/source.js";
-import { TOWER_VARIANT } from "./smolvlm/tower.js";
+
+// What the model folders of every family have in common.
 
 export const CONFIG_FILE = "config.json";
-const WEIGHTS_FILE = "adapter.safetensors";
 const FORMAT = "cutline-model";
 const VERSION = 1;
-const FAMILY = "smolvlm-adapter";
-const SHIPPED = ["default"];
+const FAMILIES = ["smolvlm-adapter", "compact"] as const;
+const SHIPPED = ["default", "compact", "multilingual"];
 
-export const MAX_RANK = 128;
+const HEADER = z.object({ format: z.literal(FORMAT), version: z.int().min(1) });
 
-const FROZEN = {
-  repo: SMOLVLM.repo,
-  revision: SMOLVLM.revision,
-  sha256: SMOLVLM.files["model.safetensors"].sha256,
-  tower: TOWER_VARIANT,
-};
+/** How a model was trained. Nothing in it changes a caption. */
+export const TRAINING_RECORD = z.record(z.string(), z.unknown()).default({});
+export type TrainingRecord = Readonly<Record<string, unknown>>;
 
-const header = z.object({ format: z.literal(FORMAT), version: z.int().min(1) });
-const config = z.object({
-  family: z.literal(FAMILY),
-  frozen: z.object(Object.fromEntries(Object.entries(FROZEN).map(([key, value]) => [key, z.literal(value)]))),
-  rank: z.int().min(1).max(MAX_RANK),
-  training: z.record(z.string(), z.unknown()).default({}),
-});
+export function exactly(fields: Readonly<Record<string, string>>): z.ZodType {
+  return z.object(Object.fromEntries(Object.entries(fields).map(([key, value]) => [key, z.literal(value)])));
+}
 
-/** What a model folder holds, beside its card. */
-export interface SavedModel {
-  readonly rank: number;
-  readonly parameters: Readonly<Record<string, Values>>;
-  /** How it was trained, for the record. Nothing here changes a caption. */
-  readonly training: Readonly<Record<string, unknown>>;
+export function isShipped(model: string): boolean {
+  return SHIPPED.includes(model);
 }
 
 /** The folder of a shipped model or of the user's. `base` has none. */
 export function modelFolder(model: string): string | undefined {
   if (model === "base") return undefined;
-  if (SHIPPED.includes(model)) return fileURLToPath(new URL(`../../models/${model}`, import.meta.url));
+  if (isShipped(model)) return fileURLToPath(new URL(`../../models/${model}`, import.meta.url));
   if (existsSync(join(model, CONFIG_FILE))) return model;
   const cause = existsSync(model) ? `it has no ${CONFIG_FILE}` : "there is no such folder";
   const expected = `${[...SHIPPED, "base"].map((name) => `"${name}"`).join(", ")} or a folder from cutline train`;
   throw new CutlineError("invalid_model", `Cannot load the model ${model}: ${cause}. Expected ${expected}`);
 }
 
-async function readConfig(path: string): Promise<z.infer<typeof config>> {
-  const refusal = (cause: string): CutlineError => new CutlineError("invalid_model", `Cannot use ${path}: ${cause}`);
+function refusal(path: string, cause: string): CutlineError {
+  return new CutlineError("invalid_model", `Cannot use ${path}: ${cause}`);
+}
+
+function fitted<T>(path: string, json: unknown, schema: z.ZodType<T>): T {
+  const { data, error } = schema.safeParse(json);
+  if (!error) return data;
+  const [{ path: field, message }] = error.issues;
+  throw refusal(path, `${field.join(".") || "its content"} is not one that this cutline has (${message})`);
+}
+
+export async function readJsonFile<T>(path: string, schema: z.ZodType<T>): Promise<T> {
   const text = await readFile(path, "utf8").catch((error: unknown) => {
     throw fileError("read", path, error);
   });
@@ -63,38 +59,42 @@ async function readConfig(path: string): Promise<z.infer<typeof config>> {
   try {
     json = JSON.parse(text.replace(/^\uFEFF/, ""));
   } catch (error) {
-    throw refusal(`it is not JSON (${messageOf(error)})`);
+    throw refusal(path, `it is not JSON (${messageOf(error)})`);
   }
-  const version = header.safeParse(json).data?.version;
-  if (version === undefined) throw refusal("it does not describe a cutline model");
-  if (version > VERSION) throw refusal(`it has format version ${version}, which needs a newer cutline`);
-  const { data, error } = config.safeParse(json);
-  if (!data)
-    throw refusal(`${error.issues[0].path.join(".")} is not one that this cutline has (${error.issues[0].message})`);
-  return data;
+  return fitted(path, json, schema);
 }
 
-export async function readModelFolder(folder: string): Promise<SavedModel> {
-  const { rank, training } = await readConfig(join(folder, CONFIG_FILE));
-  const path = join(folder, WEIGHTS_FILE);
+export async function readConfig<T>(folder: string, schema: z.ZodType<T>): Promise<T> {
+  const path = join(folder, CONFIG_FILE);
+  const json = await readJsonFile(path, z.unknown());
+  const version = HEADER.safeParse(json).data?.version;
+  if (version === undefined) throw refusal(path, "it does not describe a cutline model");
+  if (version > VERSION) throw refusal(path, `it has format version ${version}, which needs a newer cutline`);
+  return fitted(path, json, schema);
+}
+
+export async function familyOf(folder: string): Promise<(typeof FAMILIES)[number]> {
+  return (await readConfig(folder, z.object({ family: z.enum(FAMILIES) }))).family;
+}
+
+export function readParameters(path: string, shapes: Readonly<Record<string, readonly number[]>>): Tensors {
   const { tensors } = readSafetensors(path);
-  for (const [name, shape] of Object.entries(adapterShapes(rank, SIGNALS))) {
+  for (const [name, shape] of Object.entries(shapes)) {
     const fits = String(tensors[name]?.shape) === String(shape);
     if (fits && !tensors[name].data.includes(Number.NaN)) continue;
     const cause = fits ? `${name} holds NaN` : `it has no ${name} of shape [${shape}], as ${CONFIG_FILE} calls for`;
     throw new CutlineError("invalid_model", `Cannot use the weights in ${path}: ${cause}`);
   }
-  return { rank, parameters: tensors, training };
+  return tensors;
 }
 
-/** The config goes last, so a folder that has one is whole. */
-export async function writeModelFolder(
-  folder: string,
-  { rank, parameters, training }: SavedModel,
-  card: string,
-): Promise<void> {
-  await writeAtomic(join(folder, WEIGHTS_FILE), serialise(pendingFloats(parameters, "BF16")));
+export function writeParameters(path: string, parameters: Tensors): Promise<void> {
+  return writeAtomic(path, serialise(pendingFloats(parameters, "BF16")));
+}
+
+/** The card and the config. They go last, so a folder that has a config is whole. */
+export async function writeSummary(folder: string, config: object, card: string): Promise<void> {
   await writeAtomic(join(folder, "README.md"), card);
-  const json = { format: FORMAT, version: VERSION, family: FAMILY, frozen: FROZEN, rank, training };
+  const json = { format: FORMAT, version: VERSION, ...config };
   await writeAtomic(join(folder, CONFIG_FILE), `${JSON.stringify(json, null, 2)}\n`);
 }

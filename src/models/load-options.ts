@@ -4,7 +4,7 @@ import { CutlineError } from "../core/errors.js";
 import type { EngineOptions } from "./engine.js";
 
 export interface LoadOptions extends EngineOptions {
-  /** `"default"`, `"base"`, or the path of a model folder. */
+  /** `"default"`, `"compact"`, `"multilingual"`, `"base"`, or a model folder. With none, each call's `lang` picks one. */
   model?: string;
   /** Keeps each image's features in the cache folder, so that later runs on the same images skip the vision tower. */
   cacheFeatures?: boolean;

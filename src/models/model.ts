@@ -1,4 +1,3 @@
-import type { Planner } from "../decode/plan.js";
 import type { Request } from "../decode/request.js";
 import type { Scorer } from "../decode/scorer.js";
 import type { Values } from "../tensor/tensor.js";
@@ -8,15 +7,12 @@ import type { Tower } from "./tower.js";
 /** What a model made of one image. It serves any number of requests. */
 export interface Encoding {
   scorer(request: Request): Scorer;
-  /** Nothing where the model cannot predict a skeleton. */
-  planner(request: Request): Planner | undefined;
+  /** Predicts a skeleton, as lemmas between spaces. */
+  plan(request: Request, signal?: AbortSignal): Promise<string>;
 }
 
-/** What every model family gives `Captioner`. */
-export interface Model {
-  readonly name: string;
-  /** Whether it can predict a skeleton. */
-  readonly plans: boolean;
+/** A model in memory: what every family gives `Captioner`. */
+export interface Engine {
   readonly tower: Tower;
   readonly tokenizer: Tokenizer;
   encode(features: Values): Promise<Encoding>;

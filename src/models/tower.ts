@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { writeAtomic } from "../core/atomic.js";
 import { CutlineError } from "../core/errors.js";
@@ -42,6 +43,18 @@ export async function featuresOf(tower: Tower, { bytes, name }: ImageFile, boxes
   return tower.features(await decodePixels(bytes, tower.size, name), boxes);
 }
 
+function folderOf(towerId: string, cacheDir?: string): string {
+  return join(cacheRoot(cacheDir), "features", towerId);
+}
+
+function entryPath(folder: string, key: string): string {
+  return join(folder, key.slice(0, 2), `${key}.safetensors`);
+}
+
+export function hasFeatures(towerId: string, hash: string, cacheDir?: string): boolean {
+  return existsSync(entryPath(folderOf(towerId, cacheDir), hash));
+}
+
 function readEntry(path: string): Values | undefined {
   try {
     return readSafetensors(path).tensors.features;
@@ -58,7 +71,7 @@ export class FeatureCache {
 
   constructor(tower: Tower, cacheDir?: string) {
     this.#tower = tower;
-    this.#folder = join(cacheRoot(cacheDir), "features", tower.id);
+    this.#folder = folderOf(tower.id, cacheDir);
   }
 
   /** `read` is called only where the entry for the image with this `contentHash` is absent or damaged. */
@@ -68,7 +81,7 @@ export class FeatureCache {
     boxes: readonly Box[] = [],
   ): Promise<Values> {
     const key = boxes.length > 0 ? contentHash(Buffer.from(JSON.stringify([hash, boxes]))) : hash;
-    const path = join(this.#folder, key.slice(0, 2), `${key}.safetensors`);
+    const path = entryPath(this.#folder, key);
     const found = readEntry(path);
     if (found) return found;
     const features = await featuresOf(this.#tower, await read(), boxes);

@@ -3,7 +3,6 @@ import type { Values } from "./tensor.js";
 const BETA1 = 0.9;
 const BETA2 = 0.99;
 const EPSILON = 1e-8;
-const DECAY = 0.01;
 
 export type Tensors = Readonly<Record<string, Values>>;
 
@@ -17,10 +16,10 @@ export interface Update {
   /** Counted from 1. */
   readonly step: number;
   readonly rateOf: (name: string) => number;
-  /** Multiplies the gradients, to turn a sum into a mean. */
+  /** Multiplies the gradients. */
   readonly scale: number;
-  /** Gradients whose joint length is more than this are scaled down to it. */
-  readonly clip: number;
+  /** Each step takes this share of its rate off every weight. */
+  readonly decay: number;
 }
 
 export function zeroed(like: Tensors): Tensors {
@@ -48,19 +47,18 @@ export function adamW(
   parameters: Tensors,
   gradients: Tensors,
   moments: Moments,
-  { step, rateOf, scale, clip }: Update,
+  { step, rateOf, scale, decay }: Update,
 ): void {
-  const clipped = Math.min(scale, clip / jointLength(gradients));
   const firstBias = 1 / (1 - BETA1 ** step);
   const secondBias = 1 / (1 - BETA2 ** step);
   for (const [name, { data }] of Object.entries(parameters)) {
     const [gradient, first, second] = [gradients, moments.first, moments.second].map((tensors) => tensors[name].data);
     const rate = rateOf(name);
     for (let i = 0; i < data.length; i++) {
-      const g = gradient[i] * clipped;
+      const g = gradient[i] * scale;
       first[i] = BETA1 * first[i] + (1 - BETA1) * g;
       second[i] = BETA2 * second[i] + (1 - BETA2) * g * g;
-      data[i] -= rate * ((first[i] * firstBias) / (Math.sqrt(second[i] * secondBias) + EPSILON) + DECAY * data[i]);
+      data[i] -= rate * ((first[i] * firstBias) / (Math.sqrt(second[i] * secondBias) + EPSILON) + decay * data[i]);
     }
   }
 }

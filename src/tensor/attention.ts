@@ -21,6 +21,20 @@ export function attend(queries: Tensor, keys: Tensor, values: Tensor, headSize: 
   return reshape(transpose(mixed, [2, 0, 1, 3]), queries.shape);
 }
 
+/**
+ * `attend` within each of a batch of sequences of one length, which lie end to end: `queries` are
+ * [batch × tokens, width], `keys` and `values` [batch × slots, width], and `mask` [batch, 1, tokens, slots].
+ */
+export function attendInBatches(queries: Tensor, keys: Tensor, values: Tensor, heads: number, mask: Tensor): Tensor {
+  const [batch, , tokens, slots] = mask.shape;
+  const size = sizeOf(queries, 1) / heads;
+  const [q, k, v] = [mul(queries, size ** -0.5), keys, values].map((x, part) =>
+    transpose(reshape(x, [batch, part === 0 ? tokens : slots, heads, size], mask), [0, 2, 1, 3]),
+  );
+  const mixed = matmul(softmax(add(matmul(q, flip(k)), mask)), v); // [batch, heads, tokens, size]
+  return reshape(transpose(mixed, [0, 2, 1, 3]), queries.shape);
+}
+
 /** Unmasked `attend` with equal widths, on a kernel that never holds all the scores in memory. It has no gradient. */
 export function flashAttend(queries: Tensor, keys: Tensor, values: Tensor, headSize: number): Tensor {
   const batched = [queries, keys, values].map((x) => reshape(x, [1, ...x.shape]));

@@ -21,6 +21,20 @@ export function logSoftmax(x: Tensor): Tensor {
   return operation("LogSoftmax", [x], x.shape, { backward: (g, y) => [sub(g, mul(exp(y), sum(g, [-1])))] });
 }
 
+export function relu(x: Tensor): Tensor {
+  return operation("Relu", [x], x.shape, { backward: (g, y) => [mul(g, isPositive(y))] });
+}
+
+/** 1 or 0 for numbers that are not negative. */
+function isPositive(y: Tensor): Tensor {
+  return operation("HardSigmoid", [y], y.shape, { attributes: { alpha: { float: 1e30 }, beta: { float: 0 } } });
+}
+
+/** log(1 + exp(x)) */
+export function softplus(x: Tensor): Tensor {
+  return operation("Softplus", [x], x.shape, { backward: (g) => [mul(g, sigmoid(x))] });
+}
+
 export function silu(x: Tensor): Tensor {
   const backward = (g: Tensor, y: Tensor): Tensor[] => [mul(g, add(y, mul(sigmoid(x), sub(1, y))))];
   return operation("com.microsoft:QuickGelu", [x], x.shape, { attributes: { alpha: { float: 1 } }, backward });

@@ -1,4 +1,4 @@
-import { type Dim, integers, operation, type Shape, sizeOf, type Tensor } from "./tensor.js";
+import { type Dim, integers, operation, type Shape, type Tensor } from "./tensor.js";
 
 function addDims(a: Dim, b: Dim): Dim {
   return typeof a === "number" && typeof b === "number" ? a + b : `${a}+${b}`;
@@ -20,15 +20,12 @@ function shapeTensor(shape: Shape, x: Tensor): Tensor {
   return concat(sizes, 0);
 }
 
-function reshapeWith(x: Tensor, shape: Shape, sizesFrom: Tensor): Tensor {
+/** Where `shape` has several named sizes, they are read from `like`. */
+export function reshape(x: Tensor, shape: Shape, like: Tensor = x): Tensor {
   const named = shape.filter((size) => typeof size === "string").length;
   const target =
-    named > 1 ? shapeTensor(shape, sizesFrom) : integers(shape.map((size) => (typeof size === "number" ? size : -1)));
-  return operation("Reshape", [x, target], shape, { dtype: x.dtype, backward: (g) => [reshapeWith(g, x.shape, x)] });
-}
-
-export function reshape(x: Tensor, shape: Shape): Tensor {
-  return reshapeWith(x, shape, x);
+    named > 1 ? shapeTensor(shape, like) : integers(shape.map((size) => (typeof size === "number" ? size : -1)));
+  return operation("Reshape", [x, target], shape, { dtype: x.dtype, backward: (g) => [reshape(g, x.shape, x)] });
 }
 
 export function transpose(x: Tensor, order: readonly number[]): Tensor {
@@ -54,14 +51,15 @@ export function concat(parts: readonly Tensor[], axis: number): Tensor {
   return operation("Concat", parts, shape, { dtype: parts[0].dtype, attributes: { axis }, backward });
 }
 
-/** Cuts the last axis into pieces of the given sizes. */
+/** Cuts pieces of the given sizes from the start of the last axis. */
 export function split(x: Tensor, sizes: readonly number[]): Tensor[] {
   const axes = integers([-1]);
   let next = 0;
   return sizes.map((size) => {
     const start = next;
     next += size;
-    const padding = integers([start, sizeOf(x, -1) - next]);
+    const after = operation("Sub", [sizeTensor(x, x.shape.length - 1), integers([next])], [1], { dtype: "int64" });
+    const padding = concat([integers([start]), after], 0);
     return operation("Slice", [x, integers([start]), integers([next]), axes], x.shape.with(-1, size), {
       backward: (g) => [operation("Pad", [g, padding, undefined, axes], x.shape)],
     });

@@ -19,8 +19,19 @@ const ING_NOUNS =
 
 let tagger: typeof nlp | undefined;
 
+/** A noun or a content verb, in lower case. */
+export interface ContentWord {
+  readonly word: string;
+  readonly lemma: string;
+  readonly noun: boolean;
+}
+
 /** The lower-case lemmas of a caption's nouns and content verbs, in order. */
 export function skeletonOf(text: string): string[] {
+  return contentOf(text).map(({ lemma }) => lemma);
+}
+
+export function contentOf(text: string): ContentWord[] {
   // The tagger takes a third of a second to load, which a command that fails early should not pay.
   tagger ??= createRequire(import.meta.url)("compromise/two") as typeof nlp;
   // In lower case, since the tagger takes a capital for a name and leaves names uninflected.
@@ -35,8 +46,12 @@ export function skeletonOf(text: string): string[] {
   const terms: Term[] = document.compute("root").docs.flat();
   return terms
     .filter(isContent)
-    .map((term) => (term.root ?? term.normal).replace(/'s?$/, ""))
-    .filter((lemma) => /\p{L}/u.test(lemma) && !EMPTY_LEMMAS.has(lemma));
+    .map(({ normal, root = normal, tags }) => ({
+      word: normal,
+      lemma: root.replace(/'s?$/, ""),
+      noun: !tags?.has("Verb"),
+    }))
+    .filter(({ lemma }) => /\p{L}/u.test(lemma) && !EMPTY_LEMMAS.has(lemma));
 }
 
 function isContent({ tags }: Term): boolean {

@@ -1,14 +1,39 @@
-import { SMOLVLM } from "../models/smolvlm/source.js";
+import { basename, resolve } from "node:path";
+import type { TrainingRecord } from "../models/folder.js";
+import type { Checkpoint } from "./checkpoint.js";
+import type { Examples } from "./examples.js";
+import type { TrainOptions } from "./options.js";
 
 export const LOSS_PLOT = "loss.svg";
 
+/** What a finished run was. It names files without their folders, which may be private. */
+export function recordOf(data: string, options: TrainOptions, { train }: Examples, state: Checkpoint): TrainingRecord {
+  const { data: _data, "starting weights": _weights, sources: _sources, ...settings } = state.identity;
+  const [devLossBefore, devLoss] = [0, -1]
+    .map((at) => state.devLosses.at(at)?.[1])
+    .map((loss) => loss && Number(loss.toFixed(4)));
+  return {
+    data: basename(resolve(data)),
+    from: basename(resolve(options.from ?? "base")),
+    images: train.filter(({ path }) => path).length,
+    captions: train.reduce((count, example) => count + example.texts.length, 0),
+    steps: state.step,
+    epochs: Number(((state.step * Number(settings.batch)) / train.length).toFixed(2)),
+    minutes: Number((state.seconds / 60).toFixed(1)),
+    ...settings,
+    precision: options.precision ?? "int8",
+    devLossBefore,
+    devLoss,
+  };
+}
+
 /** A model folder's README: what it is, and the record of its training. */
-export function cardOf(training: Readonly<Record<string, unknown>>): string {
+export function cardOf(kind: string, repo: string, training: TrainingRecord): string {
   // As code and as JSON, so that a file's name stays text.
   const record = JSON.stringify(training, null, 2).replace(/^/gm, "    ");
   return `# A cutline model
 
-A control adapter for [${SMOLVLM.repo}](https://huggingface.co/${SMOLVLM.repo}) (Apache-2.0), made by \`cutline train\`.
+${kind} [${repo}](https://huggingface.co/${repo}) (Apache-2.0), made by \`cutline train\`.
 Use it with \`cutline caption PHOTO --model THIS_FOLDER\`. \`config.json\` names the exact frozen weights that it needs.
 
 It writes like the captions that it learned from, with their mistakes and biases, and their terms of use may apply to it.

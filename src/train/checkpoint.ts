@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { z } from "zod";
 import { writeAtomic } from "../core/atomic.js";
@@ -24,6 +25,13 @@ const record = z.object({
 export interface Checkpoint extends z.infer<typeof record> {
   readonly parameters: Tensors;
   readonly moments: Moments;
+}
+
+/** A short name for much data, for an identity. */
+export function digest(parts: Iterable<string | Float32Array>): string {
+  const hash = createHash("sha256");
+  for (const part of parts) hash.update(part);
+  return hash.digest("hex").slice(0, 16);
 }
 
 export function firstCheckpoint(identity: Checkpoint["identity"], parameters: Tensors): Checkpoint {

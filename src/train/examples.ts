@@ -1,7 +1,7 @@
 import { CutlineError } from "../core/errors.js";
 import { Random } from "../core/random.js";
 import { chosenColumns } from "../datasets/column-choice.js";
-import { type Dataset, type Entry, readDataset } from "../datasets/dataset.js";
+import { type Entry, readDataset } from "../datasets/dataset.js";
 import { LIMITS } from "../decode/controls.js";
 import { decodePixels } from "../images/pixels.js";
 import { readImage } from "../images/source.js";
@@ -10,18 +10,25 @@ import { countWords } from "../text/words.js";
 import type { TrainOptions } from "./options.js";
 
 const MAX_CAPTION_CHARS = 2000;
-/** Enough for a steady dev loss, and few enough to measure often. */
-const DEV_IMAGES = 24;
 /** One image in this many is held out, where the data has no dev images of its own. */
 const HOLD_OUT = 20;
 const FAULTS_SHOWN = 5;
 
-/** An image that is known to decode, and its texts. */
+/** An image that is known to decode, and its texts. Or texts alone, with no `path` and their place as the `file`. */
 export interface Example {
   readonly file: string;
-  readonly path: string;
+  readonly path?: string;
   readonly hash: string;
   readonly texts: readonly string[];
+}
+
+/** How a model family reads its data. */
+export interface Source {
+  /** Whether an entry that names no file is an example. */
+  readonly allowsTextAlone: boolean;
+  /** Whether the image with this hash is known to decode. */
+  vouchesFor?(hash: string): boolean;
+  read(path: string, split?: string): Promise<Entry[]>;
 }
 
 export interface Examples {
@@ -30,16 +37,17 @@ export interface Examples {
 }
 
 /** One line, with no space before punctuation: some data sets are stored tokenised. */
-function tidy(caption: string): string {
+export function tidy(caption: string): string {
   return caption
     .normalize("NFC")
     .replace(/[\s\p{Cc}]+/gu, " ")
-    .replace(/ (?=[.,;:!?]+(?: |$)|'s\b)/g, "")
+    .replace(/ (?=[.,;:!?।]+(?: |$)|'s\b)/g, "")
     .trim();
 }
 
-async function exampleOf({ file, path, captions, place }: Entry): Promise<Example> {
-  if (!path) throw new CutlineError("invalid_data", `${place}: it names no image file`);
+async function exampleOf({ file, path, captions, place }: Entry, source: Source): Promise<Example> {
+  if (!path && (file || !source.allowsTextAlone))
+    throw new CutlineError("invalid_data", `${place}: it names no image file`);
   const texts = captions.map(tidy).filter((text) => countWords(text) > 0);
   if (texts.length === 0) throw new CutlineError("invalid_data", `${place}: no caption has a word in it`);
   if (texts.some((text) => text.length > MAX_CAPTION_CHARS || countWords(text) > LIMITS.words)) {
@@ -48,9 +56,11 @@ async function exampleOf({ file, path, captions, place }: Entry): Promise<Exampl
       `${place}: a caption is over ${LIMITS.words} words or ${MAX_CAPTION_CHARS} characters`,
     );
   }
+  if (!path) return { file: place, hash: contentHash(Buffer.from(texts.join("\n"))), texts };
   const { bytes, name } = await readImage(path);
-  await decodePixels(bytes, 16, name);
-  return { file: file ?? path, path, hash: contentHash(bytes), texts };
+  const hash = contentHash(bytes);
+  if (!source.vouchesFor?.(hash)) await decodePixels(bytes, 16, name);
+  return { file: file ?? path, path, hash, texts };
 }
 
 /** Opens the images, so that a long run never stops at a bad one. */
@@ -58,6 +68,7 @@ async function check(
   source: string,
   entries: readonly Entry[],
   options: TrainOptions,
+  reader: Source,
   most: number = Infinity,
 ): Promise<Example[]> {
   const captioned = entries.filter((entry) => entry.captions.length > 0);
@@ -72,7 +83,7 @@ async function check(
     options.signal?.throwIfAborted();
     if (examples.length >= most) break;
     try {
-      examples.push(await exampleOf(entry));
+      examples.push(await exampleOf(entry, reader));
     } catch (error) {
       if (!(error instanceof CutlineError)) throw error;
       faults.push(error.message);
@@ -93,32 +104,49 @@ async function check(
   return examples;
 }
 
-async function read(path: string, options: TrainOptions, split?: string): Promise<Dataset> {
-  const dataset = await readDataset(path, { images: options.images, split, columns: chosenColumns(options.columns) });
-  for (const warning of dataset.warnings) options.onStatus?.(warning);
-  return dataset;
+/** What to call some entries or examples. */
+export function nounFor(some: readonly { path?: string }[]): string {
+  return some.every(({ path }) => path) ? "images" : "examples";
+}
+
+/** Images with captions, in any of the data set formats. */
+export function captionSource({ images, columns, onStatus }: TrainOptions): Source {
+  return {
+    allowsTextAlone: false,
+    async read(path: string, split?: string): Promise<Entry[]> {
+      const { entries, warnings } = await readDataset(path, { images, split, columns: chosenColumns(columns) });
+      for (const warning of warnings) onStatus?.(warning);
+      return entries;
+    },
+  };
 }
 
 /** Reads and checks the data. Images marked as dev or test are trained on only when `split` asks for them. */
-export async function readExamples(data: string, options: TrainOptions): Promise<Examples> {
-  const { entries } = await read(data, options, options.split);
+export async function readExamples(
+  data: string,
+  options: TrainOptions,
+  source: Source,
+  devCount: number,
+): Promise<Examples> {
+  const entries = await source.read(data, options.split);
   const inSplit = (name: string): Entry[] => (options.split ? [] : entries.filter((entry) => entry.split === name));
   const reserved = new Set([...inSplit("val"), ...inSplit("test")]);
   if (reserved.size > 0)
     options.onStatus?.(`${data}: not training on the ${reserved.size} images of the dev and test splits`);
-  options.onStatus?.(`Checking ${entries.length - reserved.size} images`);
+  options.onStatus?.(`Checking ${entries.length - reserved.size} ${nounFor(entries)}`);
   const all = await check(
     data,
     entries.filter((entry) => !reserved.has(entry)),
     options,
+    source,
   );
 
   const random = new Random(options.seed ?? 0);
-  const devEntries = options.dev ? (await read(options.dev, options)).entries : inSplit("val");
+  const devEntries = options.dev ? await source.read(options.dev) : inSplit("val");
   const dev =
     options.dev || devEntries.some((entry) => entry.captions.length > 0)
-      ? await check(options.dev ?? data, random.shuffled(devEntries), options, DEV_IMAGES)
-      : random.shuffled(all).slice(0, Math.min(DEV_IMAGES, Math.floor(all.length / HOLD_OUT)));
+      ? await check(options.dev ?? data, random.shuffled(devEntries), options, source, devCount)
+      : random.shuffled(all).slice(0, Math.min(devCount, Math.floor(all.length / HOLD_OUT)));
   const held = new Set(dev.map((example) => example.hash));
   const train = all.filter((example) => !held.has(example.hash));
   if (train.length === 0)

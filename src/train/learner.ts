@@ -1,6 +1,8 @@
 import type { Random } from "../core/random.js";
-import type { Tensors } from "../tensor/adamw.js";
-import type { Example } from "./examples.js";
+import type { TrainingRecord } from "../models/folder.js";
+import type { Moments, Tensors, Update } from "../tensor/adamw.js";
+import type { Values } from "../tensor/tensor.js";
+import type { Example, Examples } from "./examples.js";
 
 /** A loss in nats, summed over `tokens`. */
 export interface Loss {
@@ -8,17 +10,38 @@ export interface Loss {
   readonly tokens: number;
 }
 
+/** One look at an example. `random` decides what is learned from it this time. */
+export interface Visit {
+  readonly example: Example;
+  readonly features: Values;
+  readonly random: Random;
+}
+
+export interface Pace extends Pick<Update, "step" | "scale"> {
+  readonly rate: number;
+}
+
 /** A network that the training loop can teach. */
 export interface Learner {
-  /** The loop changes these in place. */
-  readonly parameters: Tensors;
-  /** How many times the common learning rate a parameter takes. */
-  rateFactor(name: string): number;
-  /** Does the work that only an example's first visit needs. */
-  prepare(example: Example): Promise<void>;
-  loss(example: Example, random: Random): Promise<Loss>;
+  /** Slow only on an example's first visit. */
+  features(example: Example): Promise<Values>;
+  loss(visits: readonly Visit[], signal?: AbortSignal): Promise<Loss>;
   /** The loss, and the gradient of its total. */
-  gradients(example: Example, random: Random): Promise<Loss & { gradients: Tensors }>;
+  gradients(visits: readonly Visit[], signal?: AbortSignal): Promise<Loss & { gradients: Tensors }>;
+  /** Changes the parameters and `moments` in place. */
+  update(gradients: Tensors, moments: Moments, pace: Pace): Promise<void>;
   caption(example: Example): Promise<string>;
   close(): Promise<void>;
+}
+
+/** What a model family makes of a run's data and options. */
+export interface Course {
+  readonly examples: Examples;
+  /** The weights to start from. */
+  readonly parameters: Tensors;
+  readonly defaults: { readonly epochs: number; readonly batch: number; readonly rate: number };
+  /** The family's own settings. A run goes on only with the same ones, and its record keeps them. */
+  readonly settings: Readonly<Record<string, string | number>>;
+  learner(parameters: Tensors): Promise<Learner>;
+  write(folder: string, parameters: Tensors, training: TrainingRecord): Promise<void>;
 }

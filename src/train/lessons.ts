@@ -1,10 +1,8 @@
 import type { Random } from "../core/random.js";
-import { ENGLISH } from "../decode/english.js";
+import { LANGUAGES, type Lang } from "../decode/languages/index.js";
 import type { Request } from "../decode/request.js";
-import { skeletonOf } from "../text/skeleton.js";
 import { countChars, countWords, levelOf, levelRange } from "../text/words.js";
-import { withName } from "./names.js";
-import { contentWords, joined, lengthened, sentencesOf, shortenings } from "./variations.js";
+import { contentWords, joined, lengthened, shortenings } from "./variations.js";
 
 /** A text to learn, and controls that are true of it. */
 export interface Lesson {
@@ -14,7 +12,7 @@ export interface Lesson {
   readonly planned?: boolean;
 }
 
-const NO_CONTROLS: Request = {
+export const NO_CONTROLS: Request = {
   paragraph: false,
   mention: [],
   avoid: [],
@@ -23,8 +21,6 @@ const NO_CONTROLS: Request = {
   lang: "en",
   enforce: true,
 };
-/** An image with more captions than this gives a different few on each visit. */
-const CAPTIONS_A_VISIT = 5;
 /** Lemmas to slip into a skeleton, which teach the model to drop what the image contradicts. */
 const INTRUDERS =
   "dog cat horse man woman child car train boat pizza cake bench tree beach kitchen snow table ride eat fly".split(" ");
@@ -48,12 +44,12 @@ export function byConsensus(captions: readonly string[]): string[] {
   return [...captions.keys()].sort((a, b) => agreement[b] - agreement[a]).map((index) => captions[index]);
 }
 
-function exactLength(text: string): Partial<Request> {
+export function exactLength(text: string): Partial<Request> {
   return { words: { min: countWords(text), max: countWords(text) } };
 }
 
 /** One of the ways to ask for a text's length. `tight` is the share of character limits that leave no room to spare. */
-function anyLength(text: string, random: Random, tight: number = 0.5): Partial<Request> {
+export function anyLength(text: string, random: Random, tight: number = 0.5): Partial<Request> {
   const count = countWords(text);
   const draw = random.next();
   if (draw < 0.58) return exactLength(text);
@@ -64,9 +60,9 @@ function anyLength(text: string, random: Random, tight: number = 0.5): Partial<R
 }
 
 /** A word or two of the text, preferring those that its siblings lack: the model would not have said them anyway. */
-function mentionsOf(text: string, siblings: readonly string[], random: Random): string[] {
-  const words = text.split(" ").map((word) => word.replace(/^[^\p{L}\p{N}]+|[^\p{L}\p{N}]+$/gu, ""));
-  const isContent = (word: string = ""): boolean => word.length > 2 && !ENGLISH.dangles(word.toLowerCase());
+export function mentionsOf(text: string, siblings: readonly string[], random: Random, lang: Lang = "en"): string[] {
+  const words = text.split(" ").map((word) => word.replace(/^[^\p{L}\p{N}]+|[^\p{L}\p{N}\p{M}]+$/gu, ""));
+  const isContent = (word: string = ""): boolean => word.length > 2 && !LANGUAGES[lang].dangles(word.toLowerCase());
   const common = new Set(siblings.filter((other) => other !== text).flatMap(contentWords));
   const places = [...words.keys()].filter((i) => isContent(words[i]));
   const rare = places.filter((i) => !common.has(contentWords(words[i])[0]));
@@ -74,61 +70,25 @@ function mentionsOf(text: string, siblings: readonly string[], random: Random): 
     const i = random.pick(rare.length > 0 && random.chance(0.6) ? rare : places);
     const pair = `${words[i]} ${words[i + 1]}`;
     const phrase = isContent(words[i + 1]) && text.includes(pair) && random.chance(0.25) ? pair : words[i];
-    return i === 0 ? phrase.toLowerCase() : phrase;
+    return i === 0 && lang !== "de" ? phrase.toLowerCase() : phrase;
   });
   return [...new Set(phrases)];
 }
 
 /** A skeleton as a person might edit it: some lemmas left out, and now and then one that does not belong. */
-function edited(skeleton: readonly string[], described: readonly string[], random: Random): string[] {
+export function edited(skeleton: readonly string[], described: readonly string[], random: Random): string[] {
   const kept = skeleton.filter(() => random.chance(0.8));
   const intruder = random.pick(INTRUDERS);
   const absent = !described.some((text) => text.toLowerCase().includes(intruder.slice(0, 3)));
   return absent && random.chance(0.2) ? kept.toSpliced(random.integer(0, kept.length), 0, intruder) : kept;
 }
 
-function lesson(text: string, ...controls: Partial<Request>[]): Lesson {
+export function lesson(text: string, ...controls: Partial<Request>[]): Lesson {
   return { request: Object.assign({}, NO_CONTROLS, ...controls), text };
 }
 
-/** The kinds of lesson that a caption can give, each with the controls that explain why it differs from the usual. */
-function controlledLessons(sentences: readonly string[], texts: readonly string[], random: Random): Lesson[] {
-  const [typical, second = typical, ...others] = sentences;
-  const unusual = random.shuffled(others);
-  const sometimesLength = (text: string): Partial<Request> => (random.chance(0.45) ? anyLength(text, random) : {});
-  const mentioning = (text: string): Lesson =>
-    lesson(text, { mention: mentionsOf(text, sentences, random) }, sometimesLength(text));
-  const planning = (text: string): Lesson => {
-    const skeleton = skeletonOf(text);
-    const planned = { ...lesson(text, { skeleton }, sometimesLength(text)), planned: skeleton.length > 0 };
-    if (text === second) return planned;
-    return lesson(text, { skeleton: edited(skeleton, texts, random) }, sometimesLength(text));
-  };
-  const naming = (sentence: string): Lesson => {
-    const { text, name } = withName(sentence, random);
-    return lesson(text, { mention: [name] }, sometimesLength(text));
-  };
-
-  if (unusual.length === 0) {
-    const [mention, plan, length] = [
-      mentioning,
-      planning,
-      (text: string): Lesson => lesson(text, anyLength(text, random)),
-    ];
-    return [random.pick([mention, plan, length, length])(second)];
-  }
-  return [
-    random.chance(0.45) ? planning(second) : lesson(second, random.chance(0.6) ? anyLength(second, random, 0.2) : {}),
-    ...unusual.map((text, index) => {
-      if (index === 0) return mentioning(text);
-      if (index === 1) return lesson(text, exactLength(text));
-      return random.pick([planning, planning, naming, mentioning, mentioning])(text);
-    }),
-  ];
-}
-
 /** Lessons at lengths that people seldom write. They always come with a length, so they never shape a plain caption. */
-function lengthLessons(sentences: readonly string[], paragraph: readonly string[], random: Random): Lesson[] {
+export function lengthLessons(sentences: readonly string[], paragraph: readonly string[], random: Random): Lesson[] {
   const runOns = [1, 2, 3].map((count) => joined(paragraph.slice(0, count)));
   const made = [
     ...sentences.flatMap(shortenings),
@@ -151,27 +111,9 @@ function lengthLessons(sentences: readonly string[], paragraph: readonly string[
   return [...between(2, 4, 0.3), ...between(5, 7, 0.9), ...between(15, 21, 0.85), ...between(22, 60, 0.25)];
 }
 
-function paragraphLesson(sentences: readonly string[], random: Random): Lesson {
+export function paragraphLesson(sentences: readonly string[], random: Random): Lesson {
   if (random.chance(0.25)) return lesson(sentences.join(" "), { paragraph: true });
   const text = sentences.slice(0, random.integer(2, sentences.length)).join(" ");
   const mention = random.chance(0.2) ? mentionsOf(text, [], random) : [];
   return lesson(text, { paragraph: true, mention }, anyLength(text, random, 0.8));
-}
-
-/**
- * What one visit to an image teaches. A request with no controls learns from the caption that the others agree with
- * most; the more personal ones come with a length, a mention or a skeleton.
- */
-export function lessonsOf(texts: readonly string[], random: Random): Lesson[] {
-  const paragraphs = texts.map(sentencesOf).filter((sentences) => sentences.length > 1);
-  const paragraph = paragraphs.length > 0 ? random.pick(paragraphs) : [];
-  const singles = random.shuffled(texts.filter((text) => sentencesOf(text).length === 1));
-  const sentences = byConsensus(singles.slice(0, CAPTIONS_A_VISIT));
-  if (sentences.length === 0) return [lesson(paragraph[0]), paragraphLesson(paragraph, random)];
-  return [
-    lesson(sentences[0]),
-    ...controlledLessons(sentences, texts, random),
-    ...lengthLessons(sentences, paragraph, random),
-    ...(paragraph.length > 0 && random.chance(0.45) ? [paragraphLesson(paragraph, random)] : []),
-  ];
 }

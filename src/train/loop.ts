@@ -1,12 +1,14 @@
+import { setImmediate } from "node:timers/promises";
 import { CutlineError } from "../core/errors.js";
 import { Random } from "../core/random.js";
-import { accumulate, adamW, jointLength, zeroed } from "../tensor/adamw.js";
+import { jointLength } from "../tensor/adamw.js";
 import type { Checkpoint } from "./checkpoint.js";
 import type { Example, Examples } from "./examples.js";
-import type { Learner } from "./learner.js";
+import type { Learner, Visit } from "./learner.js";
 import type { TrainOptions, TrainStep } from "./options.js";
 import { type Budget, progressOf, rateShare, secondsLeft } from "./schedule.js";
 
+/** The mean gradient is scaled down to this length, where it is longer. */
 const CLIP = 1;
 const SAVE_EVERY_MS = 30_000;
 const MOST_EVALUATIONS = 5;
@@ -36,13 +38,12 @@ function* visits(examples: readonly Example[], seed: number, visit: number): Gen
 /** Measures the dev loss of the present weights, unless the state has it already. */
 async function devLoss({ learner, examples, signal }: Run, state: Checkpoint): Promise<number | undefined> {
   if (examples.dev.length > 0 && state.devLosses.at(-1)?.[0] !== state.step) {
-    let [total, tokens] = [0, 0];
+    const all: Visit[] = [];
     for (const [index, example] of examples.dev.entries()) {
       signal?.throwIfAborted();
-      const loss = await learner.loss(example, new Random(STREAM.dev, index));
-      total += loss.total;
-      tokens += loss.tokens;
+      all.push({ example, features: await learner.features(example), random: new Random(STREAM.dev, index) });
     }
+    const { total, tokens } = await learner.loss(all, signal);
     state.devLosses.push([state.step, total / tokens]);
   }
   return state.devLosses.at(-1)?.[1];
@@ -60,19 +61,17 @@ async function evaluate(run: Run, state: Checkpoint): Promise<Pick<TrainStep, "d
 /** One update. `state` changes only once the gradients are in hand, so it can be saved whenever this throws. */
 async function learn(run: Run, state: Checkpoint, batch: readonly Example[]): Promise<number> {
   const { learner, budget } = run;
-  const gradients = zeroed(learner.parameters);
-  let [total, tokens] = [0, 0];
+  const start = performance.now();
+  const all: Visit[] = [];
   for (const [index, example] of batch.entries()) {
     run.signal?.throwIfAborted();
-    const start = performance.now();
-    await learner.prepare(example);
-    state.onceSeconds += (performance.now() - start) / 1000;
-    const result = await learner.gradients(example, new Random(run.seed, STREAM.lessons, state.step, index));
-    accumulate(gradients, result.gradients);
-    total += result.total;
-    tokens += result.tokens;
+    const random = new Random(run.seed, STREAM.lessons, state.step, index);
+    all.push({ example, features: await learner.features(example), random });
   }
-  if (!Number.isFinite(total + jointLength(gradients))) {
+  state.onceSeconds += (performance.now() - start) / 1000;
+  const { total, tokens, gradients } = await learner.gradients(all, run.signal);
+  const length = jointLength(gradients);
+  if (!Number.isFinite(total + length)) {
     throw new CutlineError(
       "invalid_argument",
       `Training diverged at step ${state.step + 1}. Start again with a lower rate`,
@@ -80,13 +79,11 @@ async function learn(run: Run, state: Checkpoint, batch: readonly Example[]): Pr
   }
   const rate = run.rate * rateShare(progressOf({ ...state, step: state.step + 0.5 }, budget));
   state.step++;
-  const update = {
+  await learner.update(gradients, state.moments, {
     step: state.step,
-    rateOf: (name: string): number => rate * learner.rateFactor(name),
-    scale: 1 / tokens,
-    clip: CLIP,
-  };
-  adamW(learner.parameters, gradients, state.moments, update);
+    rate,
+    scale: Math.min(1 / tokens, CLIP / length),
+  });
   state.losses.push([state.step, Number((total / tokens).toFixed(4))]);
   return total / tokens;
 }
@@ -118,6 +115,8 @@ export async function runLoop(run: Run, state: Checkpoint): Promise<void> {
         savedAt = performance.now();
       }
       const evaluation = due ? await evaluate(run, state) : {};
+      // A step may never yield to the event loop, and an abort can only arrive through it.
+      await setImmediate();
       const left = secondsLeft(state, budget, examples.train.length / batch);
       run.onStep?.({ step: state.step, progress, loss, secondsLeft: left, ...evaluation });
     }

@@ -1,5 +1,4 @@
-import { owed } from "../models/smolvlm/signals.js";
-import type { Moment } from "../models/smolvlm/steering.js";
+import { type Moment, owed } from "../models/signals.js";
 import { add, exp, log, matmul, mul, sum } from "../tensor/arithmetic.js";
 import { constant, type Tensor } from "../tensor/tensor.js";
 import type { Tokenizer } from "../text/tokenizer.js";
@@ -27,7 +26,7 @@ export function marginLoss(logProbabilities: Tensor, forbidden: Tensor, { pieces
   const decoder = new TextDecoder();
   const kinds = pieces.flatMap((piece, token) => {
     const text = decoder.decode(piece);
-    return [token === end, /^"?[.!?]"?$/.test(text), /^ [\p{L}\p{N}]/u.test(text)].map(Number);
+    return [token === end, /^"?[.!?।]"?$/.test(text), /^ [\p{L}\p{N}]/u.test(text)].map(Number);
   });
   const mass = matmul(
     exp(logProbabilities),

@@ -1,4 +1,5 @@
 import type { Random } from "../core/random.js";
+import type { Lang } from "../decode/languages/index.js";
 
 // Captions hardly ever hold a name, yet names are what people most need to mention. So some are given made-up ones.
 
@@ -44,10 +45,18 @@ function withProduct(sentence: string, random: Random): Named | undefined {
   return { text: sentence.replace(whole, `${fitted} ${phrase}`), name };
 }
 
+const IN = { en: "in", fr: "à", it: "a", de: "in", es: "en" };
+
+export function withTown(sentence: string, random: Random, lang: Lang): Named {
+  const name = random.pick(TOWNS);
+  const text =
+    lang === "hi" ? `${name} में ${sentence}` : sentence.replace(/\.?$/, (stop) => ` ${IN[lang]} ${name}${stop}`);
+  return { text, name };
+}
+
 export function withName(sentence: string, random: Random): Named {
   const person = `${random.pick(GIVEN)} ${random.pick(FAMILY)}`;
   if (PERSON.test(sentence) && random.chance(0.5)) return { text: sentence.replace(PERSON, person), name: person };
-  const town = random.pick(TOWNS);
-  const placed = { text: sentence.replace(/\.?$/, (stop) => ` in ${town}${stop}`), name: town };
+  const placed = withTown(sentence, random, "en");
   return (random.chance(0.85) ? withProduct(sentence, random) : undefined) ?? placed;
 }

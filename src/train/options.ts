@@ -1,13 +1,46 @@
 import { z } from "zod";
+import { CutlineError } from "../core/errors.js";
 import { COLUMN_CHOICE, type ColumnChoice } from "../datasets/column-choice.js";
+import { LANGS, type Lang } from "../decode/languages/index.js";
+import { CHOICES, SIZES } from "../models/compact/design.js";
 import type { EngineOptions } from "../models/engine.js";
-import { MAX_RANK } from "../models/folder.js";
 import { ENGINE_FIELDS } from "../models/load-options.js";
+import { MAX_RANK } from "../models/smolvlm/folder.js";
 
-export interface TrainOptions extends EngineOptions {
+/** The options of the compact family alone. */
+export interface CompactOptions {
+  /** The default is `"small"`. `"paper"` has 6 + 6 layers of width 512, and each `-deep` size has twice the layers. */
+  size?: keyof typeof SIZES;
+  /** Where the skeleton enters: `"decoding"` (the default), `"encoding"`, both with `"autoencoding"`, or `"none"`. */
+  conditioning?: (typeof CHOICES.conditioning)[number];
+  /** Whether an encoded skeleton sees the image: not with `"text-as-side"`, the default. */
+  attention?: (typeof CHOICES.attention)[number];
+  /** The default is `"nouns-verbs"`. With `"caption"`, a first caption is the skeleton of a second. */
+  skeletonType?: (typeof CHOICES.skeletonType)[number];
+  /** Lemmas that fewer captions have are left out of skeletons. The default is 2. */
+  minFrequency?: number;
+  /** How the model predicts a skeleton. The default is `"generation"`. */
+  predictor?: (typeof CHOICES.predictor)[number];
+  /** A compact model to take the first stage from, instead of learning one. */
+  skeletonsFrom?: string;
+  /** Learn from text alone. The first stage comes from `skeletonsFrom`, else `from`, else `"compact"`. */
+  unpaired?: boolean;
+  /** The languages of the data. The default is English. */
+  languages?: readonly Lang[];
+  /** A COCO instances file, whose boxes are the regions. The default is a 4 × 4 grid. */
+  boxes?: string;
+  /** The most tokens. The default is 3,000, and 800 more for each further language. */
+  vocabulary?: number;
+  /** `false` trains as the paper does: on plain captions, with no conditioning on lengths or mentions. */
+  controls?: boolean;
+}
+
+export interface TrainOptions extends EngineOptions, CompactOptions {
+  /** `"adapter"` for SmolVLM, or `"compact"`. The default is the family of `from`, else `"adapter"` unless `unpaired`. */
+  family?: "adapter" | "compact";
   /** The model folder to write. A run that was stopped goes on from the checkpoint in it. */
   out: string;
-  /** Where the adapter starts: `"base"` (the default) for nothing, `"default"`, or a model folder. */
+  /** Where the model starts: `"base"` (the default) for nothing, a shipped model, or a model folder. */
   from?: string;
   /** The folder that the data's file names are relative to. */
   images?: string;
@@ -18,13 +51,13 @@ export interface TrainOptions extends EngineOptions {
   dev?: string;
   /** Leave out images that are missing or broken, instead of refusing to start. */
   skipBad?: boolean;
-  /** Passes over the data. The default is 3, unless `minutes` is given. */
+  /** Passes over the data. The default is 3, or 5 in the compact family, unless `minutes` is given. */
   epochs?: number;
   /** Fits the schedule to this much time. With `epochs` too, whichever comes first ends it. */
   minutes?: number;
-  /** Images in a step. The default is 3. */
+  /** Images in a step. The default is 3, or 16 in the compact family. */
   batch?: number;
-  /** The peak learning rate. The default is 0.0015 for a new adapter, and 0.0006 with `from`. */
+  /** The peak learning rate. The default is 0.0015 for a new adapter, and 0.0006 with `from`. A compact model's suits its size. */
   rate?: number;
   /** The rank of a new adapter. The default is 16. */
   rank?: number;
@@ -51,7 +84,7 @@ export interface TrainResult {
   /** The model folder. */
   out: string;
   steps: number;
-  /** How many images the data had for training. */
+  /** How many images, or texts without one, the data had for training. */
   images: number;
   devLoss?: number;
 }
@@ -61,8 +94,30 @@ const whole = (min: number, max: number): z.ZodType =>
   z.int().min(min).max(max).describe(`a whole number from ${min} to ${max}`);
 const { cacheDir: text, offline: flag, onStatus: callback } = ENGINE_FIELDS;
 
+const oneOf = (values: readonly string[]): z.ZodType => z.enum(values).describe(`one of ${values.join(", ")}`);
+
+const COMPACT_FIELDS: Record<keyof CompactOptions, z.ZodType> = {
+  size: oneOf(Object.keys(SIZES)),
+  conditioning: oneOf(CHOICES.conditioning),
+  attention: oneOf(CHOICES.attention),
+  skeletonType: oneOf(CHOICES.skeletonType),
+  minFrequency: whole(1, 1_000_000),
+  predictor: oneOf(CHOICES.predictor),
+  skeletonsFrom: text,
+  unpaired: flag,
+  languages: z
+    .array(z.enum(LANGS))
+    .min(1)
+    .describe(`a list of some of ${LANGS.join(", ")}`),
+  boxes: text,
+  vocabulary: whole(500, 50_000),
+  controls: flag,
+};
+
 export const TRAIN_FIELDS: Record<keyof TrainOptions, z.ZodType> = {
   ...ENGINE_FIELDS,
+  ...COMPACT_FIELDS,
+  family: oneOf(["adapter", "compact"]),
   out: text,
   from: text,
   images: text,
@@ -78,3 +133,16 @@ export const TRAIN_FIELDS: Record<keyof TrainOptions, z.ZodType> = {
   seed: whole(0, Number.MAX_SAFE_INTEGER),
   onStep: callback,
 };
+
+/** Refuses an option that contradicts the model that training starts from. */
+export function refuseChange(options: TrainOptions, name: keyof TrainOptions, value: unknown): void {
+  if (options[name] === undefined || options[name] === value) return;
+  const message = `Expected ${value ?? "nothing"} for ${name}, as the model ${options.from} has`;
+  throw new CutlineError("invalid_argument", `${message}, but received ${options[name]}`);
+}
+
+export function refuseOtherFamily(options: TrainOptions, family: "adapter" | "compact"): void {
+  const [other, names] = family === "compact" ? ["adapter", ["rank"]] : ["compact", Object.keys(COMPACT_FIELDS)];
+  const given = names.find((name) => options[name as keyof TrainOptions] !== undefined);
+  if (given) throw new CutlineError("invalid_argument", `${given} needs the family "${other}", but it is "${family}"`);
+}

@@ -1,29 +1,23 @@
-import { createHash } from "node:crypto";
 import { readdir, rm } from "node:fs/promises";
-import { basename, join, resolve } from "node:path";
+import { join } from "node:path";
 import { isLeftover, writeAtomic } from "../core/atomic.js";
 import { CutlineError, fileError, systemCode } from "../core/errors.js";
-import { Random } from "../core/random.js";
-import { CONFIG_FILE, modelFolder, readModelFolder, writeModelFolder } from "../models/folder.js";
+import { CONFIG_FILE, familyOf } from "../models/folder.js";
 import { withLock } from "../models/hub/lock.js";
 import { checkOptions } from "../models/load-options.js";
-import type { Tensors } from "../tensor/adamw.js";
-import { adapterLearner, freshAdapter } from "./adapter-learner.js";
-import { cardOf, LOSS_PLOT } from "./card.js";
-import { type Checkpoint, firstCheckpoint, readCheckpoint, writeCheckpoint } from "./checkpoint.js";
-import { type Examples, readExamples } from "./examples.js";
+import { adapterCourse } from "./adapter/course.js";
+import { LOSS_PLOT, recordOf } from "./card.js";
+import { type Checkpoint, digest, firstCheckpoint, readCheckpoint, writeCheckpoint } from "./checkpoint.js";
+import { compactCourse } from "./compact/course.js";
+import { type Examples, nounFor } from "./examples.js";
+import type { Course } from "./learner.js";
 import { runLoop } from "./loop.js";
 import { lossPlot } from "./loss-plot.js";
-import { TRAIN_FIELDS, type TrainOptions, type TrainResult } from "./options.js";
+import { refuseChange, refuseOtherFamily, TRAIN_FIELDS, type TrainOptions, type TrainResult } from "./options.js";
+import { FIRST_DEFAULT, Starts } from "./starts.js";
 
 const CHECKPOINT = "checkpoint.safetensors";
-const DEFAULTS = { epochs: 3, batch: 3, rank: 16, freshRate: 1.5e-3, tuningRate: 6e-4 };
-
-function digest(parts: Iterable<string | Float32Array>): string {
-  const hash = createHash("sha256");
-  for (const part of parts) hash.update(part);
-  return hash.digest("hex").slice(0, 16);
-}
+const START = "starting weights";
 
 /** Training may begin in a new or empty folder, or go on in one that has a checkpoint. It never replaces a user's files. */
 async function checkFolder(out: string): Promise<string[]> {
@@ -39,31 +33,19 @@ async function checkFolder(out: string): Promise<string[]> {
   throw new CutlineError("file_unwritable", `Cannot train into ${out}: ${cause}. Choose another folder`);
 }
 
-async function startingPoint({
-  from = "base",
-  rank,
-  seed = 0,
-}: TrainOptions): Promise<{ rank: number; parameters: Tensors; fresh: boolean }> {
-  const folder = modelFolder(from);
-  if (!folder)
-    return {
-      rank: rank ?? DEFAULTS.rank,
-      parameters: freshAdapter(rank ?? DEFAULTS.rank, new Random(seed)),
-      fresh: true,
-    };
-  const saved = await readModelFolder(folder);
-  if (rank !== undefined && rank !== saved.rank) {
-    throw new CutlineError(
-      "invalid_argument",
-      `Expected ${saved.rank} for rank, as the model ${from} has, but received ${rank}`,
-    );
-  }
-  return { ...saved, fresh: false };
+async function courseOf(data: string, options: TrainOptions, starts: Starts): Promise<Course> {
+  const folder = starts.folderOf(options.from ?? "base");
+  const inherited = folder && ((await familyOf(folder)) === "compact" ? "compact" : "adapter");
+  if (inherited) refuseChange(options, "family", inherited);
+  const family = inherited || options.family || (options.unpaired ? "compact" : "adapter");
+  refuseOtherFamily(options, family);
+  return (family === "compact" ? compactCourse : adapterCourse)(data, options, starts);
 }
 
-function resume(path: string, first: Checkpoint): Checkpoint {
-  const saved = readCheckpoint(path) ?? first;
-  const changed = Object.keys(first.identity).filter((key) => saved.identity[key] !== first.identity[key]);
+function resume(path: string, identity: Checkpoint["identity"], { from }: TrainOptions): Checkpoint | undefined {
+  const saved = readCheckpoint(path);
+  if (from === "default" && saved?.identity[START] === FIRST_DEFAULT) saved.identity[START] = identity[START];
+  const changed = Object.keys(identity).filter((key) => saved && saved.identity[key] !== identity[key]);
   if (changed.length === 0) return saved;
   throw new CutlineError(
     "invalid_argument",
@@ -80,33 +62,36 @@ export async function runTraining(data: string, options: TrainOptions): Promise<
   if (typeof data !== "string" || !data || !options.out) {
     throw new CutlineError("invalid_argument", "Expected the path of a data set, and a folder to write as out");
   }
-  const { out, minutes = Infinity, batch = DEFAULTS.batch, seed = 0, signal, onStatus } = options;
+  const { out, minutes = Infinity, seed = 0, signal, onStatus } = options;
   await checkFolder(out);
-  const { rank, parameters, fresh } = await startingPoint(options);
-  const examples = await readExamples(data, options);
+  const starts = new Starts(out);
+  const course = await courseOf(data, options, starts);
+  const { examples, parameters, defaults, settings } = course;
   const {
-    rate = fresh ? DEFAULTS.freshRate : DEFAULTS.tuningRate,
-    epochs = options.minutes ? Infinity : DEFAULTS.epochs,
+    batch = defaults.batch,
+    rate = defaults.rate,
+    epochs = options.minutes ? Infinity : defaults.epochs,
   } = options;
   const images = examples.train.length;
   const budget = { steps: Math.ceil((epochs * images) / batch), seconds: minutes * 60 };
   const start = digest(Object.values(parameters).map((values) => values.data));
-  const identity = { data: dataDigest(examples), "starting weights": start, batch, rate, seed };
+  const identity = { data: dataDigest(examples), [START]: start, batch, rate, seed, ...settings };
 
   const work = async (): Promise<TrainResult> => {
     for (const name of (await checkFolder(out)).filter(isLeftover)) await rm(join(out, name));
     const path = join(out, CHECKPOINT);
-    const state = resume(path, firstCheckpoint(identity, parameters));
+    const state = resume(path, identity, options) ?? firstCheckpoint(identity, parameters);
+    await starts.keep();
     onStatus?.(
       state.step > 0
         ? `Resuming from step ${state.step}`
-        : `Training on ${images} images, with ${examples.dev.length} for the dev loss`,
+        : `Training on ${images} ${nounFor(examples.train)}, with ${examples.dev.length} for the dev loss`,
     );
     const save = async (): Promise<void> => {
       await writeCheckpoint(path, state);
       await writeAtomic(join(out, LOSS_PLOT), lossPlot(state));
     };
-    const learner = await adapterLearner(state.parameters, options);
+    const learner = await course.learner(state.parameters);
     await runLoop(
       { learner, examples, budget, batch, rate, seed, signal, onStep: options.onStep, save },
       state,
@@ -117,20 +102,10 @@ export async function runTraining(data: string, options: TrainOptions): Promise<
     if (devLoss !== undefined && devLoss > 1.05 * Math.min(...devLosses)) {
       onStatus?.("The dev loss rose toward the end, so the model overfits. Train for less time, or on more images");
     }
-    const training = {
-      data: basename(resolve(data)),
-      from: basename(resolve(options.from ?? "base")),
-      ...{ images, captions: examples.train.reduce((count, example) => count + example.texts.length, 0) },
-      ...{
-        steps: state.step,
-        epochs: Number(((state.step * batch) / images).toFixed(2)),
-        minutes: Number((state.seconds / 60).toFixed(1)),
-      },
-      ...{ batch, rate, seed, precision: options.precision ?? "int8", devLossBefore: devLosses[0], devLoss },
-    };
     await writeAtomic(join(out, LOSS_PLOT), lossPlot(state));
-    await writeModelFolder(out, { rank, parameters: state.parameters, training }, cardOf(training));
+    await course.write(out, state.parameters, recordOf(data, options, examples, state));
     await rm(path, { force: true });
+    await starts.discard();
     return { out, steps: state.step, images, devLoss };
   };
   return withLock(join(out, ".training"), work, signal);

@@ -25,7 +25,7 @@ export function sentencesOf(text: string): string[] {
   const words = text.split(" ");
   for (const [index, word] of words.entries()) {
     sentences.push(`${sentences.pop()} ${word}`.trimStart());
-    const stops = /[.!?]$/.test(word) && !ENGLISH.abbreviates(fold(word).slice(0, -1));
+    const stops = /[.!?।]$/.test(word) && !ENGLISH.abbreviates(fold(word).slice(0, -1));
     if (stops && index < words.length - 1) sentences.push("");
   }
   return sentences;

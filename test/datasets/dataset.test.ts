@@ -271,8 +271,19 @@ test("instances give each image's categories once", async () => {
   ];
   const annotations = [18, "6", 18].map((category_id) => ({ image_id: 1, category_id }));
   expect(await readInstances(saved("i.json.gz", gzipSync(json({ ...COCO, annotations, categories }))))).toEqual([
-    { id: "1", file: "a.jpg", objects: ["dog", "bus"] },
-    { id: "2", file: "b.jpg", objects: [] },
+    { id: "1", file: "a.jpg", objects: ["dog", "bus"], boxes: [] },
+    { id: "2", file: "b.jpg", objects: [], boxes: [] },
   ]);
   await expect(readInstances(saved("c.json", json(COCO)))).rejects.toThrow(/expected COCO instances/);
+});
+
+test("boxes are read as shares of their image, and one with no place is refused", async () => {
+  const instances = (bbox) => ({
+    images: [{ id: 1, file_name: "a.jpg", width: 200, height: 100 }],
+    annotations: [{ image_id: 1, category_id: 1, bbox }],
+    categories: [{ id: 1, name: "dog" }],
+  });
+  const [{ boxes }] = await readInstances(saved("i.json", json(instances([50, 25, 100, 80]))), true);
+  expect(boxes).toEqual([[0.25, 0.25, 0.75, 1]]);
+  await expect(readInstances(saved("i.json", json(instances([1, 2]))), true)).rejects.toThrow(/annotations\[0\].*bbox/);
 });

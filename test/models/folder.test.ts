@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { afterAll, beforeEach, expect, test } from "vitest";
 import { parseControls } from "../../src/decode/controls.js";
 import { Captioner } from "../../src/index.js";
-import { signalsOf } from "../../src/models/smolvlm/signals.js";
+import { signalsOf } from "../../src/models/signals.js";
 
 const folder = mkdtempSync(join(tmpdir(), "cutline-"));
 const config = join(folder, "config.json");

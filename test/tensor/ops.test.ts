@@ -1,15 +1,15 @@
 import { describe, expect, test } from "vitest";
 import { Random } from "../../src/core/random.js";
 import { add, div, exp, log, matmul, mul, sigmoid, sqrt, sub, sum, tanh } from "../../src/tensor/arithmetic.js";
-import { attend, flashAttend, rotary } from "../../src/tensor/attention.js";
+import { attend, attendInBatches, flashAttend, rotary } from "../../src/tensor/attention.js";
 import { frozenProduct } from "../../src/tensor/frozen.js";
 import { gradients } from "../../src/tensor/gradients.js";
-import { gelu, layerNorm, logSoftmax, pick, rmsNorm, silu, softmax } from "../../src/tensor/layers.js";
+import { gelu, layerNorm, logSoftmax, pick, relu, rmsNorm, silu, softmax, softplus } from "../../src/tensor/layers.js";
 import { compile } from "../../src/tensor/runtime.js";
 import { concat, gather, reshape, split, transpose } from "../../src/tensor/shaping.js";
 import { constant, elementCount, input } from "../../src/tensor/tensor.js";
 
-const SIZES = { n: 3, m: 2 };
+const SIZES = { n: 3, m: 2, "m*n": 6, "m*m": 4 };
 const random = new Random(7);
 const noise = (dims) => {
   const shape = dims.map((size) => SIZES[size] ?? size);
@@ -40,6 +40,8 @@ const OPS = [
   ["tanh", tanh, [["n", 2]]],
   ["sigmoid", sigmoid, [["n", 2]]],
   ["silu", silu, [["n", 4]]],
+  ["relu", relu, [["n", 4]]],
+  ["softplus", softplus, [["n", 4]]],
   ["gelu", gelu, [["n", 4]]],
   ["sum", (x) => sum(x, [0, -1]), [["n", 2, 3]]],
   ["matmul", matmul, [["n", 4], [4, 2]]],
@@ -56,6 +58,8 @@ const OPS = [
   ["layerNorm", (x, gain, bias) => layerNorm(x, gain, bias, 1e-5), [["n", 6], [6], [6]]],
   ["rotary", rotary(positions, 4, 100, 8), [[3, 8]]],
   ["attend, with grouped heads and a mask", (q, k, v, mask) => attend(q, k, v, 2, mask), [["n", 8], ["m", 4], ["m", 4], ["n", "m"]]],
+  ["attendInBatches", (q, k, v, mask) => attendInBatches(q, k, v, 2, mask), [["m*n", 4], ["m*m", 4], ["m*m", 4], ["m", 1, "n", 2]]],
+  ["split, of a named size", (x) => split(x, [2])[0], [[2, "n"]]],
   ["frozenProduct", (x) => frozenProduct(x, frozen(3, 4), "float32"), [["n", 4]]],
 ];
 

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import sharp from "sharp";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { readExamples } from "../../src/train/examples.js";
+import { captionSource, readExamples as readWith } from "../../src/train/examples.js";
 
 const folder = mkdtempSync(join(tmpdir(), "cutline-"));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -22,6 +22,7 @@ function table(...rows) {
   return path;
 }
 
+const readExamples = (data, options) => readWith(data, options, captionSource(options), 24);
 const files = (examples) => examples.map((example) => example.file);
 
 test("dev and test images are never trained on, and tokenised captions are closed up", async () => {

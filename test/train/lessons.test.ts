@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Random } from "../../src/core/random.js";
-import { byConsensus, lessonsOf } from "../../src/train/lessons.js";
+import { lessonsOf } from "../../src/train/adapter/lessons.js";
+import { byConsensus } from "../../src/train/lessons.js";
 import { joined, lengthened, sentencesOf, shortenings } from "../../src/train/variations.js";
 
 const CAPTIONS = [

@@ -14,6 +14,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { Captioner, train } from "../../src/index.js";
+import { readCheckpoint, writeCheckpoint } from "../../src/train/checkpoint.js";
 
 const folder = mkdtempSync(join(tmpdir(), "cutline-"));
 const [data, whole] = [join(folder, "data"), join(folder, "whole")];
@@ -61,6 +62,11 @@ test("killed, a run refuses other settings, and with its own reaches the very sa
   await once(child, "exit");
 
   await expect(train(data, { ...SETTINGS, out, seed: 5 })).rejects.toThrow("differs in seed");
+  // As the first release left it: no copy of the default weights, which have changed since.
+  rmSync(join(out, ".default"), { recursive: true });
+  const saved = readCheckpoint(join(out, "checkpoint.safetensors"));
+  saved.identity["starting weights"] = "6525558681118e33";
+  await writeCheckpoint(join(out, "checkpoint.safetensors"), saved);
   const resumed = [];
   await train(data, { ...SETTINGS, out, onStep: ({ step }) => resumed.push(step) });
   expect(resumed[0]).toBeGreaterThan(1);

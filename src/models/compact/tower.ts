@@ -22,10 +22,12 @@ export const SIGLIP: PinnedRepo = {
 /** Names the way from an image file to features. A model folder records it, so a change needs a new name. */
 export const TOWER_VARIANT = "pooled-regions-224";
 
-const SIZE = 224;
+export const TOWER_SIZE = 224;
 /** Patches along a side. */
 const SIDE = 14;
 const GRID = 4;
+/** The whole image, and the cells. */
+export const GRID_REGIONS = 1 + GRID * GRID;
 /** A patch outside a box keeps this much weight, so that a box of no area still has features. */
 const OUTSIDE = 1e-20;
 
@@ -47,6 +49,10 @@ function geometryOf(box: Box): number[] {
   return [...box, (box[2] - box[0]) * (box[3] - box[1])];
 }
 
+export function towerId({ precision = "int8" }: EngineOptions): string {
+  return `${SIGLIP.revision}-${TOWER_VARIANT}-${precision}`;
+}
+
 /**
  * SigLIP's vision tower. Its features have a row for the whole image, for each cell of a 4 × 4 grid, and for each box
  * that is given. A row is the region's embedding, then its corners and its area.
@@ -58,15 +64,15 @@ export async function loadTower(options: EngineOptions): Promise<Tower> {
     const kernelOf = (name: string): Kernel =>
       precision === "int8" && name.includes(".layers.") ? "rotated" : "float32";
     const weights = frozenWeights(file, kernelOf, "vision_model.");
-    const shape = [SIZE, SIZE, 3];
+    const shape = [TOWER_SIZE, TOWER_SIZE, 3];
     const patches = siglip(input("pixels", shape), weights);
     const pooled = poolRegions(patches, input("mask", ["regions", SIDE * SIDE]), weights.within("head"));
     const features = concat([pooled, input("geometry", ["regions", 5])], 1);
     const program = await compileFrozen({ features }, SIGLIP, "tower", options);
 
     return {
-      id: `${SIGLIP.revision}-${TOWER_VARIANT}-${precision}`,
-      size: SIZE,
+      id: towerId(options),
+      size: TOWER_SIZE,
       async features(pixels: Uint8Array, boxes: readonly Box[] = []): Promise<Values> {
         const regions: Box[] = [[0, 0, 1, 1], ...CELLS, ...boxes];
         const rows = (make: (box: Box) => number[]): Values => {

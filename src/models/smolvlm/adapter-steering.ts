@@ -1,24 +1,16 @@
 import type { Request } from "../../decode/request.js";
-import { stepsOf } from "../../decode/steps.js";
 import { adapter } from "../../networks/adapter.js";
 import { SMOLLM } from "../../networks/smollm.js";
+import { stackRows } from "../../tensor/rows.js";
 import type { Feeds } from "../../tensor/runtime.js";
 import type { Safetensors } from "../../tensor/safetensors.js";
 import { input, type Tensor } from "../../tensor/tensor.js";
 import type { Tokenizer } from "../../text/tokenizer.js";
-import { embeddingOf, stackRows } from "./decoder.js";
-import { owed, SIGNALS, signalsOf } from "./signals.js";
-import { listTokens, type Moment, type Steering } from "./steering.js";
+import { type Moment, nextToken, owed, SIGNALS, signalsOf } from "../signals.js";
+import { embeddingOf } from "./decoder.js";
+import { listTokens, type Steering } from "./steering.js";
 
 const { width } = SMOLLM;
-
-/** The token that would carry `phrase` on: its first, or the next one where the caption is partway through it. */
-function nextToken(tokenizer: Tokenizer, phrase: string, text: string): number {
-  const steps = stepsOf(tokenizer, "", tokenizer.encode(` ${phrase}`));
-  const written = ` ${text.toLowerCase()}`;
-  const spelled = steps.slice(0, -1).findLastIndex((step) => written.endsWith(` ${step.text.toLowerCase()}`));
-  return steps[spelled + 1].token;
-}
 
 /**
  * Lengths reach an adapter only as signals. Words reach it in the prompt, where the first two lines are optional:

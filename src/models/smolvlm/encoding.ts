@@ -1,12 +1,16 @@
-import type { Planner } from "../../decode/plan.js";
+import { writePlan } from "../../decode/plan.js";
 import type { Request } from "../../decode/request.js";
 import type { Scorer, Step } from "../../decode/scorer.js";
+import { splitRows } from "../../tensor/rows.js";
 import type { Feeds, Program } from "../../tensor/runtime.js";
 import type { Safetensors } from "../../tensor/safetensors.js";
 import type { Values } from "../../tensor/tensor.js";
+import type { Tokenizer } from "../../text/tokenizer.js";
 import type { Encoding } from "../model.js";
-import { chain, embeddingOf, grow, type Node, splitRows, TokenCache } from "./decoder.js";
-import type { Moment, Steering } from "./steering.js";
+import type { Moment } from "../signals.js";
+import type { TokenCache } from "../token-tree.js";
+import { chain, embeddingOf, emptyCache, grow, type Node, nodeFeeds } from "./decoder.js";
+import type { Steering } from "./steering.js";
 
 /** `<|im_start|>User:<fake_token_around_image><global-img>` */
 const BEFORE = [1, 11_126, 42, 49_189, 49_152];
@@ -17,12 +21,13 @@ export interface Decoder {
   readonly file: Safetensors;
   readonly program: Program;
   readonly steering: Steering;
+  readonly tokenizer: Tokenizer;
 }
 
 /** The keys and values of an image's tokens. No adapter has a part in them, so every request shares them. */
 export class SmolVlmEncoding implements Encoding {
   readonly #decoder: Decoder;
-  readonly #cache = new TokenCache();
+  readonly #cache = emptyCache();
   readonly #tokens: readonly Node[];
 
   private constructor(decoder: Decoder, features: Values) {
@@ -54,17 +59,19 @@ export class SmolVlmEncoding implements Encoding {
     asked: readonly Node[],
     cache: TokenCache = this.#cache,
   ): Feeds {
-    return { ...cache.feeds(nodes, asked), ...this.#decoder.steering.feeds(moments) };
+    return { ...cache.feeds(nodes, asked), ...nodeFeeds(nodes), ...this.#decoder.steering.feeds(moments) };
   }
 
   scorer(request: Request): Scorer {
     return this.#scorer(request, this.#decoder.steering.prompt(request), (step) => step.text);
   }
 
-  planner(request: Request): Planner | undefined {
-    const { planning } = this.#decoder.steering;
+  async plan(request: Request, signal?: AbortSignal): Promise<string> {
+    const { steering, tokenizer } = this.#decoder;
+    if (!steering.planning) return "";
     // A skeleton is no part of the caption, so the countdowns stand still while it is written.
-    return planning && { scorer: this.#scorer(request, planning.prompt(request), () => ""), end: planning.end };
+    const scorer = this.#scorer(request, steering.planning.prompt(request), () => "");
+    return writePlan(scorer, { ...tokenizer, end: steering.planning.end }, request, signal);
   }
 
   #embed(tokens: readonly number[]): Float32Array[] {

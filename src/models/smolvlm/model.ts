@@ -2,7 +2,7 @@ import type { Feeds, Program } from "../../tensor/runtime.js";
 import type { Tensor, Values } from "../../tensor/tensor.js";
 import { loadTokenizer } from "../../text/tokenizer.js";
 import { compileFrozen, type EngineOptions, type Precision } from "../engine.js";
-import type { Model } from "../model.js";
+import type { Engine } from "../model.js";
 import { adapterSteering } from "./adapter-steering.js";
 import { cacheOutputs, type Kernels, traceDecoder } from "./decoder.js";
 import { type Decoder, SmolVlmEncoding } from "./encoding.js";
@@ -22,12 +22,12 @@ export interface Adapter {
   readonly feeds?: Feeds;
 }
 
-export interface SmolVlm extends Model {
+export interface SmolVlm extends Engine {
   readonly decoder: Decoder;
   encode(features: Values): Promise<SmolVlmEncoding>;
 }
 
-export async function loadSmolVlm(name: string, options: EngineOptions, adapter?: Adapter): Promise<SmolVlm> {
+export async function loadSmolVlm(options: EngineOptions, adapter?: Adapter): Promise<SmolVlm> {
   const { weights: file, tokenizerPath } = await openSmolVlm(options);
   const opened: Pick<Program, "close">[] = [{ close: async (): Promise<void> => file.close() }];
   const close = async (): Promise<void> => void (await Promise.all(opened.map((part) => part.close())));
@@ -42,9 +42,9 @@ export async function loadSmolVlm(name: string, options: EngineOptions, adapter?
     opened.push(compiled);
 
     const run: Program["run"] = (feeds) => compiled.run({ ...adapter?.feeds, ...feeds });
-    const decoder = { file, steering, program: { ...compiled, run } };
+    const decoder = { file, steering, tokenizer, program: { ...compiled, run } };
     const encode = (features: Values): Promise<SmolVlmEncoding> => SmolVlmEncoding.of(decoder, features);
-    return { name, plans: steering.planning !== undefined, tower, tokenizer, decoder, encode, close };
+    return { tower, tokenizer, decoder, encode, close };
   } catch (error) {
     await close();
     throw error;

@@ -2,15 +2,10 @@ import type { Request } from "../../decode/request.js";
 import type { Adaptation } from "../../networks/smollm.js";
 import type { Feeds } from "../../tensor/runtime.js";
 import type { Tokenizer } from "../../text/tokenizer.js";
+import type { Moment } from "../signals.js";
 
 /** A prompt holds at most this many tokens of a list, so that it always fits the decoder's context. */
 const LIST_TOKENS = 256;
-
-/** A token's place in the work: the request, and the caption up to and including that token. */
-export interface Moment {
-  readonly request: Request;
-  readonly text: string;
-}
 
 /** How a request reaches the decoder. */
 export interface Steering {

@@ -1,9 +1,17 @@
-import { containsPhrase, countChars, countWords } from "../../text/words.js";
-import type { Moment } from "./steering.js";
+import type { Request } from "../decode/request.js";
+import { stepsOf } from "../decode/steps.js";
+import type { Tokenizer } from "../text/tokenizer.js";
+import { containsPhrase, countChars, countWords } from "../text/words.js";
 
-// Saved adapters were trained on exactly these numbers, so any change here needs a new version of the model folder.
+// Saved models were trained on exactly these numbers, so any change here needs a new version of the model folder.
 
 export const SIGNALS = 43;
+
+/** A request, and how much of its caption has been written. */
+export interface Moment {
+  readonly request: Request;
+  readonly text: string;
+}
 
 /** Exact near the end, where single words matter, and smooth further out. The exact ones are seldom on, so they are large. */
 function wordsLeft(left: number): number[] {
@@ -33,7 +41,15 @@ export function owed({ request, text }: Moment): string[] {
   return request.mention.filter((phrase) => !containsPhrase(text, phrase));
 }
 
-/** What the adapter is told at each token. The features of a control that was not asked for are all zero. */
+/** The token that would carry `phrase` on: its first, or the next one where the caption is partway through it. */
+export function nextToken(tokenizer: Tokenizer, phrase: string, text: string): number {
+  const steps = stepsOf(tokenizer, "", tokenizer.encode(` ${phrase}`));
+  const written = ` ${text.toLowerCase()}`;
+  const spelled = steps.slice(0, -1).findLastIndex((step) => written.endsWith(` ${step.text.toLowerCase()}`));
+  return steps[spelled + 1].token;
+}
+
+/** What a model is told at each token. The features of a control that was not asked for are all zero. */
 export function signalsOf(moment: Moment): Float32Array {
   const { words, maxChars, mention, paragraph } = moment.request;
   const begun = countWords(moment.text);
@@ -46,6 +62,6 @@ export function signalsOf(moment: Moment): Float32Array {
     ...countdown(charsLeft, maxChars, countChars(moment.text)),
     ...[mention.length > 0, missing > 0, missing > 1].map(Number),
     urgency,
-    ...[paragraph, paragraph && !/[.!?] /.test(moment.text)].map(Number),
+    ...[paragraph, paragraph && !/[.!?।] /.test(moment.text)].map(Number),
   );
 }

@@ -1,11 +1,13 @@
-import { stepsOf } from "../decode/steps.js";
-import { type Node, stackRows } from "../models/smolvlm/decoder.js";
-import type { SmolVlmEncoding } from "../models/smolvlm/encoding.js";
-import type { Moment, Steering } from "../models/smolvlm/steering.js";
-import type { Feeds } from "../tensor/runtime.js";
-import type { Tokenizer } from "../text/tokenizer.js";
-import type { Lesson } from "./lessons.js";
-import { forbiddenAt, KINDS } from "./margin.js";
+import { stepsOf } from "../../decode/steps.js";
+import type { Moment } from "../../models/signals.js";
+import type { Node } from "../../models/smolvlm/decoder.js";
+import type { SmolVlmEncoding } from "../../models/smolvlm/encoding.js";
+import type { Steering } from "../../models/smolvlm/steering.js";
+import { stackRows } from "../../tensor/rows.js";
+import type { Feeds } from "../../tensor/runtime.js";
+import type { Tokenizer } from "../../text/tokenizer.js";
+import type { Lesson } from "../lessons.js";
+import { forbiddenAt, KINDS } from "../margin.js";
 
 /** An image's lessons as one pass of the decoder, each a branch from the image. `targets` follow the asked tokens. */
 export function pack(

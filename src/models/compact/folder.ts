@@ -1,0 +1,87 @@
+import { join } from "node:path";
+import { z } from "zod";
+import { writeAtomic } from "../../core/atomic.js";
+import { encoderDecoderShapes } from "../../networks/encoder-decoder.js";
+import type { Tensors } from "../../tensor/adamw.js";
+import { FIXED_TOKENS } from "../../text/vocabulary.js";
+import {
+  exactly,
+  readConfig,
+  readJsonFile,
+  readParameters,
+  TRAINING_RECORD,
+  type TrainingRecord,
+  writeParameters,
+  writeSummary,
+} from "../folder.js";
+import { DESIGN, type Design } from "./design.js";
+import { SLOT_SIGNALS } from "./script.js";
+import { SIGLIP, TOWER_VARIANT } from "./tower.js";
+
+export const COMPACT = "compact";
+
+const FROZEN = {
+  repo: SIGLIP.repo,
+  revision: SIGLIP.revision,
+  sha256: SIGLIP.files["model.safetensors"].sha256,
+  tower: TOWER_VARIANT,
+};
+
+const CONFIG = z.object({
+  frozen: exactly(FROZEN),
+  writer: DESIGN,
+  predictor: DESIGN.optional(),
+  training: TRAINING_RECORD,
+});
+const WORDS = z.object({ vocabulary: z.array(z.string().min(1)), labels: z.array(z.string()) });
+
+/** A network without its weights. `labels` are the lemmas that it classifies. */
+export interface Blueprint extends z.infer<typeof WORDS> {
+  readonly design: Design;
+}
+
+export interface SavedNetwork extends Blueprint {
+  readonly parameters: Tensors;
+}
+
+export interface SavedCompact {
+  /** The second stage, which writes captions. */
+  readonly writer: SavedNetwork;
+  /** The first stage, where the writer does not predict its own skeletons. */
+  readonly predictor?: SavedNetwork;
+}
+
+export function shapesOf({ design, vocabulary, labels }: Blueprint): Record<string, number[]> {
+  const counts = { tokens: FIXED_TOKENS + vocabulary.length, signals: SLOT_SIGNALS, labels: labels.length };
+  return encoderDecoderShapes(design.size, counts);
+}
+
+export function readCompactConfig(folder: string): Promise<z.infer<typeof CONFIG>> {
+  return readConfig(folder, CONFIG);
+}
+
+export async function readCompact(folder: string): Promise<SavedCompact> {
+  const read = async (name: string, design: Design): Promise<SavedNetwork> => {
+    const blueprint = { design, ...(await readJsonFile(join(folder, `${name}.json`), WORDS)) };
+    return { ...blueprint, parameters: readParameters(join(folder, `${name}.safetensors`), shapesOf(blueprint)) };
+  };
+  const { writer, predictor } = await readCompactConfig(folder);
+  return { writer: await read("writer", writer), predictor: predictor && (await read("predictor", predictor)) };
+}
+
+export async function writeCompact(
+  folder: string,
+  { writer, predictor }: SavedCompact,
+  training: TrainingRecord,
+  card: string,
+): Promise<void> {
+  for (const [name, { vocabulary, labels, parameters }] of Object.entries({
+    writer,
+    ...(predictor && { predictor }),
+  })) {
+    await writeAtomic(join(folder, `${name}.json`), `${JSON.stringify({ vocabulary, labels })}\n`);
+    await writeParameters(join(folder, `${name}.safetensors`), parameters);
+  }
+  const config = { family: COMPACT, frozen: FROZEN, writer: writer.design, predictor: predictor?.design, training };
+  await writeSummary(folder, config, card);
+}

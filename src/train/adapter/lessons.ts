@@ -1,0 +1,73 @@
+import type { Random } from "../../core/random.js";
+import type { Request } from "../../decode/request.js";
+import { skeletonOf } from "../../text/skeleton.js";
+import {
+  anyLength,
+  byConsensus,
+  edited,
+  exactLength,
+  type Lesson,
+  lengthLessons,
+  lesson,
+  mentionsOf,
+  paragraphLesson,
+} from "../lessons.js";
+import { withName } from "../names.js";
+import { sentencesOf } from "../variations.js";
+
+/** An image with more captions than this gives a different few on each visit. */
+const CAPTIONS_A_VISIT = 5;
+
+/** The kinds of lesson that a caption can give, each with the controls that explain why it differs from the usual. */
+function controlledLessons(sentences: readonly string[], texts: readonly string[], random: Random): Lesson[] {
+  const [typical, second = typical, ...others] = sentences;
+  const unusual = random.shuffled(others);
+  const sometimesLength = (text: string): Partial<Request> => (random.chance(0.45) ? anyLength(text, random) : {});
+  const mentioning = (text: string): Lesson =>
+    lesson(text, { mention: mentionsOf(text, sentences, random) }, sometimesLength(text));
+  const planning = (text: string): Lesson => {
+    const skeleton = skeletonOf(text);
+    const planned = { ...lesson(text, { skeleton }, sometimesLength(text)), planned: skeleton.length > 0 };
+    if (text === second) return planned;
+    return lesson(text, { skeleton: edited(skeleton, texts, random) }, sometimesLength(text));
+  };
+  const naming = (sentence: string): Lesson => {
+    const { text, name } = withName(sentence, random);
+    return lesson(text, { mention: [name] }, sometimesLength(text));
+  };
+
+  if (unusual.length === 0) {
+    const [mention, plan, length] = [
+      mentioning,
+      planning,
+      (text: string): Lesson => lesson(text, anyLength(text, random)),
+    ];
+    return [random.pick([mention, plan, length, length])(second)];
+  }
+  return [
+    random.chance(0.45) ? planning(second) : lesson(second, random.chance(0.6) ? anyLength(second, random, 0.2) : {}),
+    ...unusual.map((text, index) => {
+      if (index === 0) return mentioning(text);
+      if (index === 1) return lesson(text, exactLength(text));
+      return random.pick([planning, planning, naming, mentioning, mentioning])(text);
+    }),
+  ];
+}
+
+/**
+ * What one visit to an image teaches. A request with no controls learns from the caption that the others agree with
+ * most; the more personal ones come with a length, a mention or a skeleton.
+ */
+export function lessonsOf(texts: readonly string[], random: Random): Lesson[] {
+  const paragraphs = texts.map(sentencesOf).filter((sentences) => sentences.length > 1);
+  const paragraph = paragraphs.length > 0 ? random.pick(paragraphs) : [];
+  const singles = random.shuffled(texts.filter((text) => sentencesOf(text).length === 1));
+  const sentences = byConsensus(singles.slice(0, CAPTIONS_A_VISIT));
+  if (sentences.length === 0) return [lesson(paragraph[0]), paragraphLesson(paragraph, random)];
+  return [
+    lesson(sentences[0]),
+    ...controlledLessons(sentences, texts, random),
+    ...lengthLessons(sentences, paragraph, random),
+    ...(paragraph.length > 0 && random.chance(0.45) ? [paragraphLesson(paragraph, random)] : []),
+  ];
+}

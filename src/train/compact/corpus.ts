@@ -1,0 +1,92 @@
+import { chosenColumns } from "../../datasets/column-choice.js";
+import type { Entry } from "../../datasets/dataset.js";
+import { faultAt } from "../../datasets/records.js";
+import {
+  isParallelText,
+  isSentenceList,
+  readParallelText,
+  readSentenceList,
+  type SentenceRow,
+} from "../../datasets/sentences.js";
+import type { Lang } from "../../decode/languages/index.js";
+import { towerId } from "../../models/compact/tower.js";
+import { hasFeatures } from "../../models/tower.js";
+import { captionSource, type Source, tidy } from "../examples.js";
+import type { TrainOptions } from "../options.js";
+
+/** A text to learn. Its skeleton comes from `english`: itself, or what it translates. */
+export interface Sentence {
+  readonly text: string;
+  readonly lang: Lang;
+  readonly english?: string;
+}
+
+/** Reads captions, parallel text or bare sentences, and remembers the language and the English of each text. */
+export class Corpus implements Source {
+  readonly allowsTextAlone = true;
+  readonly #options: TrainOptions;
+  readonly #languages: readonly Lang[];
+  readonly #unpaired: boolean;
+  readonly #sentences = new Map<string, Sentence>();
+
+  constructor(options: TrainOptions, languages: readonly Lang[], unpaired: boolean) {
+    this.#options = options;
+    this.#languages = languages;
+    this.#unpaired = unpaired;
+  }
+
+  /** For one of an example's texts. */
+  sentenceOf(text: string): Sentence {
+    return this.#sentences.get(text) as Sentence;
+  }
+
+  vouchesFor(hash: string): boolean {
+    return hasFeatures(towerId(this.#options), hash, this.#options.cacheDir);
+  }
+
+  async read(path: string, split?: string): Promise<Entry[]> {
+    const entries = await this.#entries(path, split);
+    return this.#unpaired ? entries.map((entry) => ({ ...entry, file: undefined, path: undefined })) : entries;
+  }
+
+  async #entries(path: string, split?: string): Promise<Entry[]> {
+    const [lang, ...others] = this.#languages;
+    if (await isParallelText(path, this.#languages)) {
+      const options = { images: this.#options.images, split, columns: chosenColumns(this.#options.columns) };
+      return this.#grouped(await readParallelText(path, ["en", ...this.#languages], options));
+    }
+    if (others.length > 0) throw faultAt(path, `expected a table with the columns ${this.#languages.join(", ")}.`);
+    if (await isSentenceList(path)) {
+      if (!this.#unpaired)
+        throw faultAt(path, "it has sentences but no images. Add --unpaired to learn from text alone.");
+      return this.#grouped(await readSentenceList(path, lang));
+    }
+    const entries = await captionSource(this.#options).read(path, split);
+    const lost = this.#unpaired ? undefined : entries.find((entry) => !entry.path && entry.captions.length > 0);
+    if (lost) throw faultAt(lost.place, "it names no image file. Add --unpaired to learn from text alone.");
+    for (const text of entries.flatMap((entry) => entry.captions)) this.#remember(text, lang);
+    return entries;
+  }
+
+  /** Rows about one image become one entry, and every other row is an entry of its own. */
+  #grouped(rows: readonly SentenceRow[]): Entry[] {
+    const entries = new Map<unknown, Entry>();
+    for (const row of rows) {
+      const { file, path, split, place, texts } = row;
+      const entry = entries.get(file ?? row) ?? { file, path, split, place, captions: [] };
+      entries.set(file ?? row, entry);
+      for (const lang of this.#languages) {
+        const text = texts.get(lang);
+        if (text === undefined || entry.captions.includes(text)) continue;
+        entry.captions.push(text);
+        this.#remember(text, lang, texts.get("en"));
+      }
+    }
+    return [...entries.values()];
+  }
+
+  #remember(written: string, lang: Lang, source?: string): void {
+    const text = tidy(written);
+    this.#sentences.set(text, { text, lang, english: lang === "en" ? text : source && tidy(source) });
+  }
+}

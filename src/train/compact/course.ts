@@ -1,0 +1,133 @@
+import { CutlineError } from "../../core/errors.js";
+import { Random } from "../../core/random.js";
+import type { Design } from "../../models/compact/design.js";
+import { type Blueprint, writeCompact } from "../../models/compact/folder.js";
+import { SIGLIP } from "../../models/compact/tower.js";
+import type { TrainingRecord } from "../../models/folder.js";
+import type { Tensors } from "../../tensor/adamw.js";
+import type { Values } from "../../tensor/tensor.js";
+import { learnVocabulary } from "../../text/learn-vocabulary.js";
+import { FIXED_TOKENS } from "../../text/vocabulary.js";
+import { cardOf } from "../card.js";
+import { digest } from "../checkpoint.js";
+import { type Example, readExamples } from "../examples.js";
+import type { Course, Learner } from "../learner.js";
+import type { TrainOptions } from "../options.js";
+import type { Starts } from "../starts.js";
+import { readBoxes } from "./boxes.js";
+import { Corpus, type Sentence } from "./corpus.js";
+import { Images, regionsOf } from "./images.js";
+import { compactLearner } from "./learner.js";
+import { type Plan, planOf } from "./plan.js";
+import { Skeletons } from "./skeletons.js";
+import { tagAll } from "./tag-cache.js";
+import { freshWeights, grownWeights } from "./weights.js";
+
+const DEV_EXAMPLES = 100;
+const MIN_FREQUENCY = 2;
+const VOCABULARY = { first: 3000, eachFurtherLanguage: 800 };
+/** The peak learning rate is this over the width, and a third of that when tuning. */
+const RATE_TIMES_WIDTH = 0.4;
+/** How many images the features' mean and spread are measured on. */
+const SAMPLES = 64;
+
+function refuseGaps(data: string, sentences: readonly Sentence[], { design, languages }: Plan): void {
+  const absent = languages.find((lang) => !sentences.some((sentence) => sentence.lang === lang));
+  if (absent) throw new CutlineError("invalid_data", `${data} has no sentence in the language ${absent}`);
+  if (design.unpaired && sentences.every(({ english }) => english === undefined)) {
+    const advice = 'Use a table with an "en" column beside the translations';
+    throw new CutlineError("invalid_data", `${data} has no English, which skeletons are made from. ${advice}`);
+  }
+}
+
+function vocabularySize({ vocabulary }: TrainOptions, { languages, start }: Plan): number {
+  const known = start ? FIXED_TOKENS + start.vocabulary.length : VOCABULARY.first;
+  const further = languages.filter((lang) => !(start?.design.languages ?? languages.slice(0, 1)).includes(lang));
+  if (start && vocabulary !== undefined && vocabulary < known) {
+    const message = `Expected at least ${known} for vocabulary, as the starting model has, but received ${vocabulary}`;
+    throw new CutlineError("invalid_argument", message);
+  }
+  return vocabulary ?? known + further.length * VOCABULARY.eachFurtherLanguage;
+}
+
+function labelsOf(data: string, skeletons: Skeletons, { design, start }: Plan): string[] {
+  if (design.predictor !== "classification") return [];
+  const labels = start?.labels ?? skeletons.labels();
+  if (labels.length > 0) return labels;
+  throw new CutlineError("invalid_data", `${data} has no noun or verb that is common enough. Lower --min-frequency`);
+}
+
+async function sampleFeatures(examples: readonly Example[], images: Images, signal?: AbortSignal): Promise<Values[]> {
+  const samples: Values[] = [];
+  for (const example of new Random(0).shuffled(examples.filter(({ path }) => path)).slice(0, SAMPLES)) {
+    signal?.throwIfAborted();
+    samples.push(regionsOf(await images.features(example)));
+  }
+  return samples;
+}
+
+function describe({ size, languages, ...rest }: Design): Record<string, string> {
+  const fields = { ...rest, languages, size: `${size.encoderLayers}+${size.decoderLayers} layers of ${size.width}` };
+  return Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, String(value ?? "none")]));
+}
+
+export async function compactCourse(data: string, options: TrainOptions, starts: Starts): Promise<Course> {
+  const plan = await planOf(options, starts);
+  const { design, languages, start, predictor } = plan;
+  const { minFrequency = MIN_FREQUENCY, seed = 0 } = options;
+  const size = vocabularySize(options, plan);
+
+  const corpus = new Corpus(options, languages, design.unpaired);
+  const examples = await readExamples(data, options, corpus, DEV_EXAMPLES);
+  const sentencesOf = (some: readonly Example[]): Sentence[] =>
+    some.flatMap(({ texts }) => texts.map((text) => corpus.sentenceOf(text)));
+  const sentences = sentencesOf(examples.train);
+  refuseGaps(data, sentences, plan);
+  if (!design.unpaired && examples.train.every(({ path }) => !path)) {
+    throw new CutlineError("invalid_data", `${data} names no image. Add --unpaired to learn from text alone`);
+  }
+  const boxesOf = options.boxes ? await readBoxes(options.boxes, examples.train, options.onStatus) : (): [] => [];
+  const images = new Images(options, boxesOf);
+
+  const english = [...sentences, ...sentencesOf(examples.dev)].flatMap((sentence) => sentence.english ?? []);
+  const tagged = await tagAll(
+    design.conditioning === "none" || design.skeletonType === "caption" ? [] : english,
+    options,
+  );
+  const skeletons = new Skeletons(tagged, design.skeletonType, minFrequency);
+  const texts = sentences.map(({ text }) => text);
+  const vocabulary = learnVocabulary([...texts, ...skeletons.all()], size, start?.vocabulary);
+  const blueprint: Blueprint = { design, vocabulary, labels: labelsOf(data, skeletons, plan) };
+  const random = new Random(seed);
+  const samples = await sampleFeatures(start ? [] : examples.train, images, options.signal).finally(images.tower.close);
+  const parameters = start ? grownWeights(start, vocabulary, random) : freshWeights(blueprint, samples, texts, random);
+
+  return {
+    examples,
+    parameters,
+    defaults: {
+      epochs: 5,
+      batch: 16,
+      rate: Number((RATE_TIMES_WIDTH / design.size.width / (start ? 3 : 1)).toPrecision(2)),
+    },
+    settings: {
+      ...describe(design),
+      minFrequency,
+      vocabulary: FIXED_TOKENS + vocabulary.length,
+      sources: digest([
+        JSON.stringify([sentences.map(({ english }) => english), examples.train.map(boxesOf)]),
+        ...Object.values(predictor?.parameters ?? {}).map((values) => values.data),
+      ]),
+    },
+    learner: (current: Tensors): Promise<Learner> =>
+      compactLearner(
+        { writer: { ...blueprint, parameters: current }, predictor },
+        { corpus, skeletons, images },
+        options,
+      ),
+    write: (out: string, trained: Tensors, training: TrainingRecord): Promise<void> => {
+      const card = cardOf("A compact model on the vision tower of", SIGLIP.repo, training);
+      return writeCompact(out, { writer: { ...blueprint, parameters: trained }, predictor }, training, card);
+    },
+  };
+}

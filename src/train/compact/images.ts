@@ -1,0 +1,63 @@
+import type { Random } from "../../core/random.js";
+import { readImage } from "../../images/source.js";
+import { NO_IMAGE } from "../../models/compact/feeds.js";
+import { GRID_REGIONS, loadTower, TOWER_SIZE, towerId } from "../../models/compact/tower.js";
+import type { EngineOptions } from "../../models/engine.js";
+import { type Box, FeatureCache, type Tower } from "../../models/tower.js";
+import { EMBEDDING, REGION } from "../../networks/encoder-decoder.js";
+import { splitRows, stackRows } from "../../tensor/rows.js";
+import type { Values } from "../../tensor/tensor.js";
+import type { Example } from "../examples.js";
+
+/** A bare image has no boxes, so a model that learns from them must also learn from the grid that it will then get. */
+const BOXED = 0.5;
+/** The share of an image's numbers that training hides, so that the network cannot learn images by heart. */
+const DROPOUT = 0.15;
+
+/** The examples' features. The tower is loaded, or downloaded, only when the cache lacks some. */
+export class Images {
+  readonly tower: Tower;
+  readonly #cache: FeatureCache;
+  readonly #boxesOf: (example: Example) => readonly Box[];
+
+  constructor(options: EngineOptions, boxesOf: (example: Example) => readonly Box[]) {
+    let loading: Promise<Tower> | undefined;
+    this.tower = {
+      id: towerId(options),
+      size: TOWER_SIZE,
+      async features(pixels: Uint8Array, boxes?: readonly Box[]): Promise<Values> {
+        loading ??= loadTower(options);
+        return (await loading).features(pixels, boxes);
+      },
+      async close(): Promise<void> {
+        const tower = await loading?.catch(() => undefined);
+        loading = undefined;
+        await tower?.close();
+      },
+    };
+    this.#cache = new FeatureCache(this.tower, options.cacheDir);
+    this.#boxesOf = boxesOf;
+  }
+
+  /** The whole image, the grid, then any boxes. */
+  async features(example: Example): Promise<Values> {
+    const { hash, path } = example;
+    return path === undefined ? NO_IMAGE : this.#cache.features(hash, () => readImage(path), this.#boxesOf(example));
+  }
+}
+
+/** The whole image and 16 regions: the grid or, with `random`, now and then the boxes, filled up from the grid. */
+export function regionsOf(features: Values, random?: Random): Values {
+  const rows = splitRows(features);
+  const [whole, ...grid] = rows.slice(0, GRID_REGIONS);
+  const boxes = rows.slice(GRID_REGIONS);
+  if (boxes.length === 0 || !random?.chance(BOXED)) return stackRows([whole, ...grid], REGION);
+  return stackRows([whole, ...boxes, ...random.shuffled(grid)].slice(0, GRID_REGIONS), REGION);
+}
+
+/** Sets some of the numbers to their mean, in place. */
+export function dropOut(features: Values, centre: Float32Array, random: Random): void {
+  for (const row of splitRows(features)) {
+    for (let i = 0; i < EMBEDDING; i++) if (random.chance(DROPOUT)) row[i] = centre[i];
+  }
+}

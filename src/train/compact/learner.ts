@@ -1,0 +1,143 @@
+import { skeletonFrom } from "../../decode/plan.js";
+import { writeCaption } from "../../models/caption.js";
+import { CompactEncoding } from "../../models/compact/encoding.js";
+import type { SavedCompact } from "../../models/compact/folder.js";
+import { loadCompact } from "../../models/compact/model.js";
+import { compileNetwork } from "../../models/compact/network.js";
+import { NOTHING, Script } from "../../models/compact/script.js";
+import type { EngineOptions } from "../../models/engine.js";
+import { accumulate, type Moments, type Tensors } from "../../tensor/adamw.js";
+import { muon } from "../../tensor/muon.js";
+import { compile, type Program } from "../../tensor/runtime.js";
+import type { Values } from "../../tensor/tensor.js";
+import { subwordTokenizer } from "../../text/vocabulary.js";
+import type { Example } from "../examples.js";
+import type { Learner, Loss, Pace, Visit } from "../learner.js";
+import { NO_CONTROLS } from "../lessons.js";
+import type { Corpus } from "./corpus.js";
+import { dropOut, type Images, regionsOf } from "./images.js";
+import { lessonsOf, type Material, trueSkeletons } from "./lessons.js";
+import { traceObjective } from "./objective.js";
+import { feedsOf, passesOf, type Row, rowsOf } from "./packing.js";
+import type { Skeletons } from "./skeletons.js";
+import { isFixed } from "./weights.js";
+
+const WEIGHT_DECAY = 0.1;
+
+export interface Data {
+  readonly corpus: Corpus;
+  readonly skeletons: Skeletons;
+  readonly images: Images;
+}
+
+/** The matrices that Muon trains. AdamW has the rest: vectors, and tables with a row for each token or signal. */
+const HIDDEN_MATRIX = /(?<!tokens|head|labels|geometry)\.weight$/;
+
+function rateFactor(name: string): number {
+  if (isFixed(name)) return 0;
+  if (name === "tokens.weight") return 6;
+  return HIDDEN_MATRIX.test(name) || name.endsWith(".gain") ? 1 : 3;
+}
+
+function labelCounts(material: Material, labels: ReadonlyMap<string, number>): Float32Array {
+  const counts = new Float32Array(labels.size + 1);
+  for (const skeleton of trueSkeletons(material)) {
+    for (const lemma of skeleton) if (labels.has(lemma)) counts[labels.get(lemma) as number]++;
+    counts[labels.size]++;
+  }
+  return counts;
+}
+
+/** Teaches the writer of `model`, whose parameters it changes in place. A separate predictor stays as it is. */
+export async function compactLearner(model: SavedCompact, data: Data, options: EngineOptions): Promise<Learner> {
+  const { design, parameters } = model.writer;
+  const { corpus, skeletons, images } = data;
+  const script = new Script(design, subwordTokenizer(model.writer.vocabulary));
+  const labels = new Map(model.writer.labels.map((lemma, index) => [lemma, index]));
+  const { loss, gradients } = traceObjective(model.writer, script.tokenizer);
+  const { threads } = options;
+  const [forward, backward] = [
+    await compile({ loss }, { threads }),
+    await compile({ loss, ...gradients }, { threads }),
+  ];
+  const hidden = Object.entries(parameters).filter(([name]) => HIDDEN_MATRIX.test(name));
+  const optimiser = await muon(Object.fromEntries(hidden), { threads });
+  const predictor = model.predictor && (await compileNetwork(model.predictor, { threads }));
+  const predictions = new Map<Example, string[] | undefined>();
+
+  const materialOf = (example: Example, features: Values): Material => ({
+    design,
+    skeletons,
+    sentences: example.texts.map((text) => corpus.sentenceOf(text)),
+    hasImage: example.path !== undefined,
+    async predicted(): Promise<string[] | undefined> {
+      if (predictor && example.path !== undefined && !predictions.has(example)) {
+        const plan = await new CompactEncoding(predictor, regionsOf(features)).plan(NO_CONTROLS, design.skeletonType);
+        predictions.set(example, skeletonFrom(plan, NO_CONTROLS));
+      }
+      return predictions.get(example);
+    },
+  });
+
+  const rowsFor = async ({ example, features, random }: Visit, training: boolean): Promise<Row[]> => {
+    const material = materialOf(example, features);
+    const regions = regionsOf(features, training ? random : undefined);
+    if (training && material.hasImage) dropOut(regions, parameters["features.centre"].data, random);
+    const rows = rowsOf(await lessonsOf(material, random), regions, script);
+    const unprompted = rows.find(({ words }) => words[0] === NOTHING);
+    if (unprompted && material.hasImage && labels.size > 0) unprompted.labels = labelCounts(material, labels);
+    return rows;
+  };
+
+  const run = async (
+    program: Program,
+    visits: readonly Visit[],
+    signal?: AbortSignal,
+  ): Promise<Loss & { gradients: Tensors }> => {
+    const rows: Row[] = [];
+    for (const visit of visits) rows.push(...(await rowsFor(visit, program === backward)));
+    let [total, tokens] = [0, 0];
+    let summed: Tensors | undefined;
+    for (const pass of passesOf(rows)) {
+      signal?.throwIfAborted();
+      const feeds = feedsOf(pass, script, labels.size);
+      const { loss, ...results } = await program.run({ ...parameters, ...feeds });
+      total += loss.data[0];
+      tokens += feeds.targets.data.length;
+      const found = Object.fromEntries(
+        Object.entries(results).map(([name, it]) => [name.replace(/\.gradient$/, ""), it]),
+      );
+      if (summed) accumulate(summed, found);
+      summed ??= found;
+    }
+    return { total, tokens, gradients: summed ?? {} };
+  };
+
+  return {
+    features: (example: Example): Promise<Values> => images.features(example),
+    loss: (visits: readonly Visit[], signal?: AbortSignal): Promise<Loss> => run(forward, visits, signal),
+    gradients: (visits: readonly Visit[], signal?: AbortSignal): Promise<Loss & { gradients: Tensors }> =>
+      run(backward, visits, signal),
+    update: (found: Tensors, moments: Moments, { rate, ...pace }: Pace): Promise<void> =>
+      optimiser.step(parameters, found, moments, {
+        ...pace,
+        decay: WEIGHT_DECAY,
+        rateOf: (name) => rate * rateFactor(name),
+      }),
+    async caption(example: Example): Promise<string> {
+      const features = await images.features(example);
+      const { lang, english } = corpus.sentenceOf(example.texts.at(-1) as string);
+      const skeleton = example.path === undefined && english !== undefined ? skeletons.of(english) : undefined;
+      const engine = await loadCompact(
+        model,
+        { ...images.tower, close: async (): Promise<void> => undefined },
+        options,
+      );
+      const author = { name: "training", alwaysPlans: design.alwaysPlans, tokenizer: engine.tokenizer };
+      const encoding = await engine.encode(regionsOf(features));
+      return (await writeCaption(author, encoding, { ...NO_CONTROLS, lang, skeleton }).finally(engine.close)).text;
+    },
+    close: async (): Promise<void> =>
+      void (await Promise.all([forward, backward, optimiser, predictor, images.tower].map((part) => part?.close()))),
+  };
+}

@@ -1,0 +1,106 @@
+import { stepsOf } from "../../decode/steps.js";
+import { decoderFeeds, encoderFeeds, indices, type Scene } from "../../models/compact/feeds.js";
+import { NOTHING, type Script, type Slot } from "../../models/compact/script.js";
+import { HIDDEN } from "../../models/token-tree.js";
+import { stackRows } from "../../tensor/rows.js";
+import type { Feeds } from "../../tensor/runtime.js";
+import type { Values } from "../../tensor/tensor.js";
+import { forbiddenAt, KINDS } from "../margin.js";
+import type { CompactLesson } from "./lessons.js";
+
+/** Attention costs the square of a row's length, so a row takes no further lesson past this many tokens. */
+const ROW_TOKENS = 110;
+/** A pass has at most this many tokens, and is cut short rather than pad a row by more than `PADDING` of its length. */
+const PASS_TOKENS = 1600;
+const PADDING = 0.25;
+/** Below this many tokens, another pass costs more than padding does. */
+const SMALL_PASS = 350;
+
+/** A token of the decoder and, where it is learned, the token that should follow. */
+interface Position {
+  readonly slot: Slot;
+  readonly target?: number;
+  readonly forbidden: readonly number[];
+}
+
+/** Lessons that share one pass of the encoder, end to end. */
+export interface Row extends Scene {
+  readonly positions: Position[];
+  /** For a classifier: how many of the image's skeletons have each label, then how many there are. */
+  labels?: Float32Array;
+}
+
+function positionsOf(lesson: CompactLesson, script: Script): Position[] {
+  const { request, text, planned } = lesson;
+  const { tokenizer } = script;
+  const prompt = (text === undefined ? script.withPlan(request) : script.prompt(request)).map((token) => ({ token }));
+  const caption =
+    text === undefined
+      ? []
+      : [
+          { token: script.opener(request), text: "" },
+          ...stepsOf(tokenizer, "", tokenizer.encode(` ${text}`)),
+          { token: tokenizer.end },
+        ];
+  const steps: { token: number; text?: string }[] = [...prompt, ...caption];
+  const planStart = planned ? script.planPrompt(request).length : Infinity;
+  return script.slots(lesson, steps.slice(0, -1)).map((slot, at) => {
+    const learned = slot.inCaption || (at + 1 >= planStart && at + 1 < prompt.length);
+    const forbidden = slot.inCaption ? forbiddenAt({ request, text: steps[at].text ?? "" }) : [];
+    return { slot, target: learned ? steps[at + 1].token : undefined, forbidden };
+  });
+}
+
+export function rowsOf(lessons: readonly CompactLesson[], features: Values, script: Script): Row[] {
+  const rows: Row[] = [];
+  for (const lesson of lessons) {
+    const words = lesson.text === undefined ? [NOTHING] : script.encoded(lesson.request);
+    const positions = positionsOf(lesson, script);
+    const fits = (row: Row): boolean =>
+      String(row.words) === String(words) && row.positions.length + positions.length <= ROW_TOKENS;
+    const shared = rows.find(fits);
+    if (shared) shared.positions.push(...positions);
+    else rows.push({ features, words, positions });
+  }
+  return rows;
+}
+
+/** Groups rows of like size, so that little is padded. */
+export function passesOf(rows: readonly Row[]): Row[][] {
+  const regions = (row: Row): number => row.features.shape[0];
+  const passes: Row[][] = [];
+  for (const row of rows.toSorted((a, b) => regions(b) - regions(a) || b.positions.length - a.positions.length)) {
+    const pass = passes.at(-1);
+    const length = pass?.[0].positions.length ?? 0;
+    const tokens = length * (pass?.length ?? 0);
+    const alike = row.positions.length >= (1 - PADDING) * length || tokens < SMALL_PASS;
+    if (pass && regions(pass[0]) === regions(row) && alike && tokens + length <= PASS_TOKENS) pass.push(row);
+    else passes.push([row]);
+  }
+  return passes;
+}
+
+/** One pass's inputs. Each token sees only the tokens before it in its own lesson. */
+export function feedsOf(rows: readonly Row[], { design }: Script, labels: number): Feeds {
+  const length = rows[0].positions.length;
+  const padded = rows.flatMap(({ positions }) => Array.from({ length }, (_, at) => positions.at(at)));
+  const mask = new Float32Array(padded.length * length).fill(HIDDEN);
+  let start = 0;
+  for (const [at, position] of padded.entries()) {
+    if (!position?.slot.parent) start = at % length;
+    mask.fill(0, at * length + start, at * length + (at % length) + 1);
+  }
+  const asked = [...padded.keys()].filter((at) => padded[at]?.target !== undefined);
+  const slots = padded.map((position) => position?.slot);
+  const forbidden = asked.map((at) => padded[at]?.forbidden ?? []);
+  const counts = rows.map((row) => row.labels ?? []);
+  return {
+    ...encoderFeeds(rows, design),
+    ...decoderFeeds(rows, slots),
+    mask: { data: mask, shape: [rows.length, 1, length, length] },
+    asked: indices(asked),
+    targets: indices(asked.map((at) => padded[at]?.target as number)),
+    forbidden: stackRows(forbidden, KINDS),
+    labels: stackRows(counts, labels + 1),
+  };
+}

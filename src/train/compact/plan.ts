@@ -1,0 +1,110 @@
+import { isDeepStrictEqual } from "node:util";
+import { CutlineError } from "../../core/errors.js";
+import type { Lang } from "../../decode/languages/index.js";
+import { CHOICES, type Design, SIZES } from "../../models/compact/design.js";
+import { COMPACT, readCompact, type SavedCompact, type SavedNetwork } from "../../models/compact/folder.js";
+import { familyOf } from "../../models/folder.js";
+import { refuseChange, type TrainOptions } from "../options.js";
+import type { Starts } from "../starts.js";
+
+/** What the options say about the model to make, before any data is read. */
+export interface Plan {
+  readonly design: Design;
+  /** The languages to read from the data. */
+  readonly languages: readonly Lang[];
+  /** The writer to go on from. */
+  readonly start?: SavedNetwork;
+  /** A first stage taken from another model. */
+  readonly predictor?: SavedNetwork;
+}
+
+function refusal(message: string): CutlineError {
+  return new CutlineError("invalid_argument", message);
+}
+
+async function compactModel(model: string, option: string, starts: Starts): Promise<SavedCompact> {
+  const folder = starts.folderOf(model);
+  if (folder && (await familyOf(folder)) === COMPACT) return readCompact(folder);
+  throw refusal(`Expected a model of the compact family for ${option}, but received ${model}`);
+}
+
+/** The network of `lender` that makes skeletons, and their type. */
+function firstStage(
+  lender: SavedCompact,
+  name: string,
+  asked?: Design["skeletonType"],
+): [SavedNetwork, Design["skeletonType"]] {
+  const { design } = lender.writer;
+  const drafts = !design.alwaysPlans && design.languages.includes("en");
+  if (drafts && (asked === "caption" || design.conditioning === "none") && (asked ?? "caption") === "caption") {
+    return [lender.writer, "caption"];
+  }
+  if (design.conditioning === "none")
+    throw refusal(`The model ${name} predicts no skeletons, so skeletonType must be "caption"`);
+  if (asked && asked !== design.skeletonType) {
+    throw refusal(
+      `Expected ${design.skeletonType} for skeletonType, as the model ${name} predicts, but received ${asked}`,
+    );
+  }
+  return [lender.predictor ?? lender.writer, design.skeletonType];
+}
+
+function refuseRedesign(options: TrainOptions, design: Design): void {
+  const size = Object.entries(SIZES).find(([, each]) => isDeepStrictEqual(each, design.size))?.[0];
+  refuseChange(options, "size", size);
+  for (const name of ["conditioning", "attention", "skeletonType", "predictor", "controls"] as const) {
+    refuseChange(options, name, design[name]);
+  }
+}
+
+function refuseMisfits(options: TrainOptions, { conditioning, skeletonType }: Design, borrows: boolean): void {
+  const given = (...names: (keyof TrainOptions)[]): string | undefined => names.find((name) => options[name]);
+  const needless =
+    conditioning === "none" && given("skeletonType", "predictor", "skeletonsFrom", "unpaired", "minFrequency");
+  if (needless) throw refusal(`${needless} needs a skeleton, and conditioning "none" has none`);
+  if (options.attention && !/encoding/.test(conditioning)) {
+    throw refusal(`attention needs conditioning "encoding" or "autoencoding", but it is "${conditioning}"`);
+  }
+  if (options.predictor && borrows)
+    throw refusal("predictor does not apply where the skeletons come from another model");
+  if (options.predictor === "classification" && skeletonType === "caption") {
+    throw refusal('predictor "classification" cannot make skeletons of the type "caption"');
+  }
+  if (options.boxes && options.unpaired) throw refusal("boxes need images, and unpaired training reads none");
+}
+
+export async function planOf(options: TrainOptions, starts: Starts): Promise<Plan> {
+  const from = options.from === undefined || options.from === "base" ? undefined : options.from;
+  const saved = from === undefined ? undefined : await compactModel(from, "from", starts);
+  const old = saved?.writer.design;
+  if (old) refuseRedesign(options, old);
+
+  const languages = [...new Set(options.languages ?? [old?.languages[0] ?? "en"])];
+  const conditioning = old?.conditioning ?? options.conditioning ?? CHOICES.conditioning[0];
+  const unpaired = options.unpaired ?? old?.unpaired ?? false;
+  const controls = old?.controls ?? options.controls ?? true;
+  // A first stage is learned from images with English captions. In other languages English is only the pivot.
+  const needsLender = unpaired || String(languages) !== "en" || saved?.predictor !== undefined;
+  const lender = options.skeletonsFrom ?? (needsLender ? (from ?? "compact") : undefined);
+  const asked = old?.skeletonType ?? options.skeletonType;
+  const [predictor, skeletonType = CHOICES.skeletonType[0]] =
+    lender && conditioning !== "none"
+      ? firstStage(await compactModel(lender, "skeletonsFrom", starts), lender, asked)
+      : [undefined, asked];
+  const own = predictor || conditioning === "none" ? undefined : (old?.predictor ?? options.predictor ?? "generation");
+
+  const design: Design = {
+    size: old?.size ?? SIZES[options.size ?? "small"],
+    conditioning,
+    attention: old?.attention ?? options.attention ?? CHOICES.attention[0],
+    skeletonType,
+    predictor: own,
+    alwaysPlans: conditioning !== "none" && (own !== "generation" || !controls || skeletonType === "caption"),
+    unpaired,
+    controls,
+    // A network that goes on in other languages forgets those that it is no longer shown.
+    languages,
+  };
+  refuseMisfits(options, design, predictor !== undefined);
+  return { design, languages, start: saved?.writer, predictor };
+}

@@ -1,0 +1,63 @@
+import { bare } from "../../decode/loops.js";
+import type { Design } from "../../models/compact/design.js";
+import { tally } from "../../text/learn-vocabulary.js";
+import type { ContentWord } from "../../text/skeleton.js";
+import { splitWords } from "../../text/words.js";
+
+const SALIENT = 2;
+const MOST_LABELS = 4000;
+
+/** The true skeletons of a corpus's English texts, of one of the paper's types. A lemma stands in one only once. */
+export class Skeletons {
+  readonly #tagged: ReadonlyMap<string, readonly ContentWord[]>;
+  readonly #type: Design["skeletonType"];
+  readonly #minFrequency: number;
+  /** How many texts have each lemma. */
+  readonly #frequencies: ReadonlyMap<string, number>;
+
+  constructor(tagged: ReadonlyMap<string, readonly ContentWord[]>, type: Design["skeletonType"], minFrequency: number) {
+    this.#tagged = tagged;
+    this.#type = type;
+    this.#minFrequency = minFrequency;
+    this.#frequencies = tally([...tagged.values()].flatMap((words) => [...new Set(words.map(({ lemma }) => lemma))]));
+  }
+
+  /** A text that was put together from `sources` takes its words' lemmas from them. */
+  of(english: string, sources: readonly string[] = []): string[] {
+    const words = (): string[] => splitWords(english).map(bare);
+    if (this.#type === "caption") return [...new Set(words())];
+    const borrowed = (): ContentWord[] => {
+      const known = new Map(sources.flatMap((text) => this.#tagged.get(text) ?? []).map((it) => [it.word, it]));
+      return words().flatMap((word) => known.get(word) ?? []);
+    };
+    const counts = tally(
+      (this.#tagged.get(english) ?? borrowed())
+        .filter(({ lemma, noun }) => (noun || this.#type !== "nouns") && this.#frequency(lemma) >= this.#minFrequency)
+        .map(({ lemma }) => lemma),
+    );
+    const lemmas = [...counts.keys()];
+    if (this.#type !== "salient") return lemmas;
+    const tfIdf = (lemma: string): number =>
+      (counts.get(lemma) ?? 0) * Math.log(this.#tagged.size / this.#frequency(lemma));
+    const salient = lemmas.toSorted((a, b) => tfIdf(b) - tfIdf(a)).slice(0, SALIENT);
+    return lemmas.filter((lemma) => salient.includes(lemma));
+  }
+
+  /** Every skeleton, as a text. */
+  all(): string[] {
+    return [...this.#tagged.keys()].map((english) => this.of(english).join(" "));
+  }
+
+  /** The lemmas for a classifier to choose from, the commonest first. */
+  labels(): string[] {
+    const counts = [...tally([...this.#tagged.keys()].flatMap((english) => this.of(english)))];
+    return counts
+      .sort((a, b) => b[1] - a[1])
+      .slice(0, MOST_LABELS)
+      .map(([lemma]) => lemma);
+  }
+
+  #frequency(lemma: string): number {
+    return this.#frequencies.get(lemma) ?? 0;
+  }
+}

@@ -1,0 +1,91 @@
+import type { Random } from "../../core/random.js";
+import type { Lang } from "../../decode/languages/index.js";
+import type { Request } from "../../decode/request.js";
+import { anyLength, byConsensus, lengthLessons, mentionsOf, NO_CONTROLS, paragraphLesson } from "../lessons.js";
+import { withName, withTown } from "../names.js";
+import { sentencesOf } from "../variations.js";
+import type { Sentence } from "./corpus.js";
+
+/** An image with more captions than this gives a different few on each visit. */
+const SENTENCES_A_VISIT = 6;
+/** How often a sentence is asked for with each control. */
+const SHARES = { length: 0.42, mention: 0.13, name: 0.03 };
+/** How often a visit has each kind of text that people seldom write. */
+const EXTRAS = { lengths: 0.3, paragraph: 0.6, joined: 0.12 };
+
+/** A text, and controls that are true of it. */
+export interface Asked extends Sentence {
+  readonly request: Request;
+  readonly unusual: number;
+}
+
+/** The languages take turns, so that one with many captions does not crowd out the rest. */
+function someOf(sentences: readonly Sentence[], random: Random): Sentence[] {
+  const turns = new Map<Lang, number>();
+  const turnOf = ({ lang }: Sentence): number => turns.set(lang, (turns.get(lang) ?? 0) + 1).get(lang) as number;
+  return random
+    .shuffled(sentences)
+    .map((sentence) => ({ sentence, turn: turnOf(sentence) }))
+    .sort((a, b) => a.turn - b.turn)
+    .slice(0, SENTENCES_A_VISIT)
+    .map(({ sentence }) => sentence);
+}
+
+function asking(sentence: Sentence, unusual: number, ...controls: Partial<Request>[]): Asked {
+  return { ...sentence, unusual, request: Object.assign({}, NO_CONTROLS, ...controls, { lang: sentence.lang }) };
+}
+
+function controlled(sentence: Sentence, unusual: number, siblings: readonly string[], random: Random): Asked {
+  const { lang } = sentence;
+  const naming = lang === "en" ? withName : withTown;
+  const named = random.chance(SHARES.name) ? naming(sentence.text, random, lang) : undefined;
+  const { text } = named ?? sentence;
+  const mention = random.chance(SHARES.mention) ? mentionsOf(sentence.text, siblings, random, lang) : [];
+  const length = random.chance(SHARES.length) ? anyLength(text, random) : {};
+  return asking({ ...sentence, text }, unusual, length, { mention: named ? [named.name] : mention });
+}
+
+/** Paragraphs, and English sentences that are shorter or longer than people's. */
+function extras(singles: readonly Sentence[], paragraphs: readonly Sentence[], random: Random): Asked[] {
+  const made: Asked[] = [];
+  const paragraph: Sentence | undefined = random.pick(paragraphs);
+  const english = singles.filter(({ lang }) => lang === "en").map(({ text }) => text);
+  const parts = paragraph ? sentencesOf(paragraph.text) : [];
+  if (paragraph && (singles.length === 0 || random.chance(EXTRAS.paragraph))) {
+    const { text, request } = paragraphLesson(parts, random);
+    made.push(asking({ ...paragraph, text, english: paragraph.lang === "en" ? text : paragraph.english }, 0, request));
+  }
+  if (english.length > 0 && random.chance(EXTRAS.lengths)) {
+    const lessons = lengthLessons(english, paragraph?.lang === "en" ? parts : [], random);
+    made.push(...lessons.map(({ text, request }) => asking({ text, lang: "en", english: text }, 0, request)));
+  }
+  // Where a language has no paragraph, two or three of its captions stand in for one.
+  const { lang } = random.pick(singles) ?? {};
+  const joinable = random.shuffled(singles.filter((it) => it.lang === lang && /[.!?।]$/.test(it.text)));
+  if (lang && lang !== "en" && joinable.length > 1 && random.chance(EXTRAS.joined)) {
+    const some = joinable.slice(0, random.integer(2, 3));
+    const [text, source] = [some.map((it) => it.text).join(" "), some.map((it) => it.english ?? "").join(" ")];
+    const length = random.chance(0.7) ? anyLength(text, random) : {};
+    made.push(asking({ text, lang, english: source.trim() || undefined }, 0, length, { paragraph: true }));
+  }
+  return made;
+}
+
+/** As in the paper: captions as they are, with nothing asked. */
+export function plainTexts(sentences: readonly Sentence[], random: Random): Asked[] {
+  return someOf(sentences, random).map((sentence) => asking(sentence, 0));
+}
+
+/** What one visit teaches a model with controls. It learns from every caption, and is told which are the usual ones. */
+export function controlledTexts(sentences: readonly Sentence[], random: Random): Asked[] {
+  const isSingle = ({ text }: Sentence): boolean => sentencesOf(text).length === 1;
+  const [singles, paragraphs] = [sentences.filter(isSingle), sentences.filter((sentence) => !isSingle(sentence))];
+  const ranked = byConsensus([...new Set(singles.map(({ text, english }) => english ?? text))].slice(0, 20));
+  const unusualOf = ({ text, english }: Sentence): number =>
+    ranked.length > 1 ? Math.max(0, ranked.indexOf(english ?? text)) / (ranked.length - 1) : 0.5;
+  const siblings = singles.map(({ text }) => text);
+  return [
+    ...someOf(singles, random).map((sentence) => controlled(sentence, unusualOf(sentence), siblings, random)),
+    ...extras(singles, paragraphs, random),
+  ];
+}

@@ -1,0 +1,88 @@
+import type { Random } from "../../core/random.js";
+import { type Blueprint, type SavedNetwork, shapesOf } from "../../models/compact/folder.js";
+import { EMBEDDING } from "../../networks/encoder-decoder.js";
+import type { Tensors } from "../../tensor/adamw.js";
+import { splitRows } from "../../tensor/rows.js";
+import { elementCount, type Values } from "../../tensor/tensor.js";
+import { FIXED_TOKENS, subwordTokenizer } from "../../text/vocabulary.js";
+
+/** Few lemmas are in any one caption. */
+const LABEL_LOGIT = -5;
+
+/** These are measured once, and not learned. */
+export function isFixed(name: string): boolean {
+  return name.startsWith("features.");
+}
+
+/** SigLIP's features are mostly what all images share. Taking that out lets a network learn several times sooner. */
+function standardisation(samples: readonly Values[]): Tensors {
+  const rows = samples.flatMap(splitRows);
+  const mean = (of: (value: number, column: number) => number): Float32Array =>
+    new Float32Array(EMBEDDING).map(
+      (_, column) => rows.reduce((total, row) => total + of(row[column], column), 0) / Math.max(1, rows.length),
+    );
+  const centre = mean((value) => value);
+  const scale = mean((value, column) => (value - centre[column]) ** 2).map((variance) => (variance + 0.01) ** -0.5);
+  return {
+    "features.centre": { data: centre, shape: [EMBEDDING] },
+    "features.scale": { data: scale, shape: [EMBEDDING] },
+  };
+}
+
+/** The log of each token's share of the texts, so that the first steps need not learn it. */
+function tokenPrior(vocabulary: readonly string[], texts: readonly string[]): Values {
+  const { encode, end } = subwordTokenizer(vocabulary);
+  const counts = new Float32Array(FIXED_TOKENS + vocabulary.length).fill(1);
+  for (const text of texts) for (const token of [...encode(` ${text}`), end]) counts[token]++;
+  const mean = counts.reduce((total, count) => total + Math.log(count), 0) / counts.length;
+  return { data: counts.map((count) => Math.log(count) - mean), shape: [counts.length] };
+}
+
+/** Each residual block starts by adding nothing. `samples` are the features of some training images. */
+export function freshWeights(
+  blueprint: Blueprint,
+  samples: readonly Values[],
+  texts: readonly string[],
+  random: Random,
+): Tensors {
+  const start = (name: string, shape: readonly number[]): (() => number) => {
+    if (name.endsWith(".gain")) return () => 1;
+    if (name === "labels.bias") return () => LABEL_LOGIT;
+    if (/(bias|signals|out\.weight|(labels|head)\.weight)$/.test(name)) return () => 0;
+    const spread = (/^summary/.test(name) ? 0.5 : 1) / Math.sqrt(shape[name === "tokens.weight" ? 1 : 0]);
+    return () => spread * random.normal();
+  };
+  const weights = Object.entries(shapesOf(blueprint)).map(([name, shape]) => [
+    name,
+    { shape, data: new Float32Array(elementCount(shape)).map(start(name, shape)) },
+  ]);
+  return {
+    ...Object.fromEntries(weights),
+    ...standardisation(samples),
+    "head.bias": tokenPrior(blueprint.vocabulary, texts),
+  };
+}
+
+/** The saved weights for a longer vocabulary. A new piece starts as the mean of the tokens that spelled it. */
+export function grownWeights(saved: SavedNetwork, vocabulary: readonly string[], random: Random): Tensors {
+  const old = subwordTokenizer(saved.vocabulary);
+  const spellings = vocabulary.slice(saved.vocabulary.length).map(old.encode);
+  const grown = (name: string, noise: number): [string, Values] => {
+    const { data, shape } = saved.parameters[name];
+    const width = shape[1] ?? 1;
+    const whole = new Float32Array(data.length + spellings.length * width).map((_, at) => {
+      if (at < data.length) return data[at];
+      const parts = spellings[Math.floor((at - data.length) / width)];
+      const total = parts.reduce((sum, part) => sum + data[part * width + (at % width)], 0);
+      return total / parts.length + noise * random.normal();
+    });
+    return [name, { data: whole, shape: shape.with(0, shape[0] + spellings.length) }];
+  };
+  // Without noise, pieces of the same few bytes would be hard to tell apart.
+  const entries = [
+    grown("tokens.weight", saved.design.size.width ** -0.5),
+    grown("head.weight", 0),
+    grown("head.bias", 0),
+  ];
+  return { ...saved.parameters, ...Object.fromEntries(entries) };
+}
