@@ -75,7 +75,9 @@ export class Corpus implements Source {
       const { file, path, split, place, texts } = row;
       const entry = entries.get(file ?? row) ?? { file, path, split, place, captions: [] };
       entries.set(file ?? row, entry);
-      for (const lang of this.#languages) {
+      // Beside images to learn English from, the English of a bare translation is only its pivot.
+      const pivots = !file && !this.#unpaired && texts.size > 1;
+      for (const lang of this.#languages.filter((each) => !pivots || each !== "en")) {
         const text = texts.get(lang);
         if (text === undefined || entry.captions.includes(text)) continue;
         entry.captions.push(text);

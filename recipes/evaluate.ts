@@ -1,15 +1,25 @@
-// Measures a model on dev data, and prints one line of JSON for each figure.
-// Usage: tsx recipes/default/evaluate.ts DATA PHOTOS OUT [--model NAME] [--only coco,length,...] [--limit N] [--threads N]
+// Measures a model in English on dev data, and prints one line of JSON for each figure.
+// Usage: tsx recipes/evaluate.ts DATA PHOTOS OUT [--model NAME] [--only coco,length,...] [--limit N] [--threads N]
 // Captions are kept in OUT, so a run that is stopped goes on where it was.
-import { appendFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { Random } from "../../src/core/random.js";
-import { type Entry, readDataset } from "../../src/datasets/dataset.js";
-import { ENGLISH } from "../../src/decode/english.js";
-import { type Caption, Captioner, type Controls, score } from "../../src/index.js";
-import { skeletonOf } from "../../src/text/skeleton.js";
-import { containsPhrase, countWords, splitWords } from "../../src/text/words.js";
+import { Random } from "../src/core/random.js";
+import { ENGLISH } from "../src/decode/english.js";
+import { Captioner, type Controls, score } from "../src/index.js";
+import { skeletonOf } from "../src/text/skeleton.js";
+import { containsPhrase, countWords, splitWords } from "../src/text/words.js";
+import {
+  candidatesOf,
+  type DevPhoto,
+  devPhotos,
+  flickrDev,
+  keptCaptions,
+  mean,
+  type Row,
+  referencesOf,
+  starterDev,
+} from "./measuring.js";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -23,7 +33,6 @@ const { values, positionals } = parseArgs({
 const [data, photos, out] = positionals;
 const threads = values.threads ? Number(values.threads) : undefined;
 const captioner = await Captioner.load({ model: values.model, threads, cacheFeatures: true });
-mkdirSync(out, { recursive: true });
 
 /** The words that name each kind of image that is not a photo. */
 const KINDS: Record<string, RegExp> = {
@@ -34,48 +43,25 @@ const KINDS: Record<string, RegExp> = {
 };
 KINDS.drawing = KINDS.painting;
 
-type Row = Caption & { file: string; asked: Controls; entry: Entry };
-
-function mean(items: readonly (number | boolean | undefined)[]): number {
-  return Number((items.reduce((total: number, item) => total + Number(item), 0) / items.length).toFixed(4));
-}
-
-async function captions(
+function captions(
   name: string,
-  entries: readonly Entry[],
-  ask: (entry: Entry, index: number) => Controls,
+  all: readonly DevPhoto[],
+  ask?: (photo: DevPhoto, index: number) => Controls,
 ): Promise<Row[]> {
-  const path = join(out, `${name}.jsonl`);
-  const kept = existsSync(path) ? readFileSync(path, "utf8").trim().split("\n") : [];
-  const rows: Row[] = [];
-  for (const [index, entry] of entries.slice(0, Number(values.limit ?? Infinity)).entries()) {
-    if (!kept[index]) {
-      const asked = ask(entry, index);
-      kept[index] = JSON.stringify({
-        file: entry.file,
-        ...(await captioner.caption(entry.path as string, asked)),
-        asked,
-      });
-      appendFileSync(path, `${kept[index]}\n`);
-    }
-    rows.push({ ...JSON.parse(kept[index]), entry });
-  }
-  return rows;
+  return keptCaptions(join(out, `${name}.jsonl`), captioner, all.slice(0, Number(values.limit ?? Infinity)), ask);
 }
 
 async function quality(
   rows: readonly Row[],
   instances?: string,
 ): Promise<{ figures: object; cider: (number | undefined)[] }> {
-  const references = rows.map(({ file, entry }) => ({ file, text: entry.captions }));
-  const candidates = rows.map(({ file, text }) => ({ file, text }));
   const metrics = ["bleu", "meteor", "cider", "spice", "length"] as const;
   const {
     scores,
     intervals,
     perImage = [],
     signature,
-  } = await score(candidates, references, { metrics, instances, perImage: true });
+  } = await score(candidatesOf(rows), referencesOf(rows), { metrics, instances, perImage: true });
   const byFile = new Map(perImage.map((image) => [image.file, image.scores.cider]));
   const dangling = mean(
     rows.map(({ text }) => ENGLISH.dangles((splitWords(text).at(-1) ?? "").replace(/\W/g, "").toLowerCase())),
@@ -92,21 +78,15 @@ async function quality(
 }
 
 /** A noun or verb that one of the photo's own captions uses. */
-function trueWord({ captions: texts }: Entry, index: number): string {
+function trueWord({ captions: texts }: DevPhoto, index: number): string {
   const words = texts.flatMap((text) => skeletonOf(text).filter((lemma) => containsPhrase(text, lemma)));
   return new Random(index).pick([...new Set(words)]);
 }
 
-const coco = (await readDataset(join(data, "starter/captions_dev.json"))).entries;
+const coco = await starterDev(data);
 const instances = join(data, "coco/instances_dev.json.gz");
-const flickr = async (): Promise<Entry[]> => {
-  const options = { images: join(photos, "flickr8k"), split: join(data, "flickr8k/Flickr_8k.devImages.txt") };
-  const order = readFileSync(options.split, "utf8").split(/\s+/).slice(0, 300);
-  return (await readDataset(join(data, "flickr8k/Flickr8k.token.txt"), options)).entries.filter(({ file }) =>
-    order.includes(file as string),
-  );
-};
-const exactly = async (name: string, entries: readonly Entry[]): Promise<object> => {
+const flickr = (): Promise<DevPhoto[]> => flickrDev(data, photos);
+const exactly = async (name: string, entries: readonly DevPhoto[]): Promise<object> => {
   const rows = await captions(name, entries, (_, index) => ({ words: 5 + (index % 16), enforce: false }));
   const exact = (from: number, to: number): number =>
     mean(
@@ -126,7 +106,7 @@ const exactly = async (name: string, entries: readonly Entry[]): Promise<object>
 
 const FIGURES: Record<string, () => Promise<object>> = {
   async coco(): Promise<object> {
-    const rows = await captions("coco", coco, () => ({}));
+    const rows = await captions("coco", coco);
     const { figures, cider } = await quality(rows, instances);
     const order = [...rows.keys()].sort((a, b) => rows[a].confidence - rows[b].confidence);
     const tenth = Math.round(rows.length / 10);
@@ -134,6 +114,10 @@ const FIGURES: Record<string, () => Promise<object>> = {
       mean(indices.map((index) => cider[index])),
     );
     return { ...figures, leastConfidentTenth: least, otherTenths: rest, threshold: rows[order[tenth]].confidence };
+  },
+  async cocoAll(): Promise<object> {
+    const all = await devPhotos(join(data, "coco/captions_dev.json"), photos);
+    return (await quality(await captions("cocoAll", all), instances)).figures;
   },
   length: (): Promise<object> => exactly("length", coco),
   async mention(): Promise<object> {
@@ -145,22 +129,18 @@ const FIGURES: Record<string, () => Promise<object>> = {
   },
   planned: async (): Promise<object> =>
     (await quality(await captions("planned", coco, () => ({ predictSkeleton: true })), instances)).figures,
-  flickr: async (): Promise<object> => (await quality(await captions("flickr", await flickr(), () => ({})))).figures,
+  flickr: async (): Promise<object> => (await quality(await captions("flickr", await flickr()))).figures,
   flickrLength: async (): Promise<object> => exactly("flickrLength", await flickr()),
   async wikipedia(): Promise<object> {
-    const lines = readFileSync(new URL("wikipedia-kinds.tsv", import.meta.url), "utf8")
+    const lines = readFileSync(new URL("default/wikipedia-kinds.tsv", import.meta.url), "utf8")
       .trim()
       .split("\n")
       .slice(2);
     const kinds = new Map(lines.map((line) => line.split("\t") as [string, string]));
-    const { entries } = await readDataset(join(data, "wikipedia/metadata.jsonl"), { images: photos });
-    const kindOf = ({ file }: Entry): string => kinds.get(file as string) as string;
+    const entries = await devPhotos(join(data, "wikipedia/metadata.jsonl"), photos);
+    const kindOf = ({ file }: DevPhoto): string => kinds.get(file) as string;
     const somePhotos = entries.filter((entry) => kindOf(entry) === "photo").slice(0, 40);
-    const rows = await captions(
-      "wikipedia",
-      [...entries.filter((entry) => kindOf(entry) in KINDS), ...somePhotos],
-      () => ({}),
-    );
+    const rows = await captions("wikipedia", [...entries.filter((entry) => kindOf(entry) in KINDS), ...somePhotos]);
     const count = (kind: string, pattern: RegExp): string => {
       const ofKind = rows.filter(({ file }) => kinds.get(file) === kind);
       return `${ofKind.filter(({ text }) => pattern.test(text)).length} of ${ofKind.length}`;
