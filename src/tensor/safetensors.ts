@@ -50,7 +50,8 @@ export class Safetensors {
   readonly #path: string;
   readonly #descriptor: number;
 
-  constructor(path: string) {
+  /** `omitted` is how many bytes the file lacks straight after its header. The tensors in them have no entry. */
+  constructor(path: string, omitted: number = 0) {
     this.#path = path;
     try {
       this.#descriptor = openSync(path, "r");
@@ -58,7 +59,7 @@ export class Safetensors {
       throw fileError("read", path, error);
     }
     try {
-      this.metadata = this.#readHeader();
+      this.metadata = this.#readHeader(omitted);
     } catch (error) {
       this.close();
       throw error instanceof SyntaxError ? this.#broken("its header is not JSON") : fileError("read", path, error);
@@ -75,7 +76,7 @@ export class Safetensors {
     return bytes.buffer;
   }
 
-  #readHeader(): Record<string, string> {
+  #readHeader(omitted: number): Record<string, string> {
     const headerBytes = Number(new DataView(this.#bytes(0, 8)).getBigUint64(0, true));
     if (headerBytes > MAX_HEADER_BYTES) throw this.#broken("it is not a safetensors file");
     const { __metadata__ = {}, ...tensors } = JSON.parse(new TextDecoder().decode(this.#bytes(8, headerBytes))) ?? {};
@@ -85,8 +86,10 @@ export class Safetensors {
       const length = Array.isArray(entry?.shape) ? elementCount(entry.shape) * ELEMENT_BYTES[entry.dtype] : Number.NaN;
       if (start === undefined || start < 0 || end !== start + length)
         throw this.#broken(`${name} is described wrongly`);
-      if (8 + headerBytes + end > fileBytes) throw this.#broken("the file is cut short");
-      this.entries.set(name, { dtype: entry.dtype, shape: entry.shape, offset: 8 + headerBytes + start, length });
+      if (start < omitted) continue;
+      const offset = 8 + headerBytes + start - omitted;
+      if (offset + length > fileBytes) throw this.#broken("the file is cut short");
+      this.entries.set(name, { dtype: entry.dtype, shape: entry.shape, offset, length });
     }
     return __metadata__;
   }

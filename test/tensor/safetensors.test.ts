@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { mul } from "../../src/tensor/arithmetic.js";
 import { compile } from "../../src/tensor/runtime.js";
-import { pendingFloats, readSafetensors, serialise } from "../../src/tensor/safetensors.js";
+import { pendingFloats, readSafetensors, Safetensors, serialise } from "../../src/tensor/safetensors.js";
 import { input, stored } from "../../src/tensor/tensor.js";
 import { openWeightsFile, storedTensors, writeWeightsFile } from "../../src/tensor/weights-file.js";
 
@@ -35,6 +35,18 @@ test("bfloat16 is written rounded to the nearest, with its metadata", () => {
   );
   expect(tensors.a).toEqual({ data: Float32Array.of(1.0078125, 1, -300), shape: [3, 1] });
   expect(metadata).toEqual({ note: "é" });
+});
+
+test("a file that omits its first tensors gives the others, and is checked for length", () => {
+  const header = JSON.stringify({
+    a: { dtype: "BF16", shape: [3], data_offsets: [0, 6] },
+    b: { dtype: "BF16", shape: [2], data_offsets: [6, 10] },
+  });
+  const file = new Safetensors(save(handMade(header, 0x80, 0x3f, 0x20, 0xc0)), 6);
+  expect([...file.read("b").data]).toEqual([1, -2.5]);
+  expect(() => file.read("a")).toThrow(/no tensor a/);
+  file.close();
+  expect(() => new Safetensors(save(handMade(header, 0x80, 0x3f)), 6)).toThrow(/cut short/);
 });
 
 test.each([

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { poolRegions, siglip } from "../../networks/siglip.js";
 import { frozenWeights } from "../../networks/weights.js";
 import type { Kernel } from "../../tensor/frozen.js";
@@ -6,7 +7,15 @@ import { concat } from "../../tensor/shaping.js";
 import { input, type Values } from "../../tensor/tensor.js";
 import { compileFrozen, type EngineOptions } from "../engine.js";
 import { fetchPinned, type PinnedRepo } from "../hub/files.js";
+import type { Excerpt } from "../hub/pins.js";
 import { type Box, centred, type Tower } from "../tower.js";
+
+/** The publisher's file without the text tower, which lies between the header and the vision tower. */
+const VISION: Excerpt = {
+  name: "vision-tower.bin",
+  sha256: "7a3f735ec6fbcd13e8692385668ca17ef1c64852245c14b629e357adb95e598a",
+  gap: { start: 8 + 48_432, length: 441_086_984 },
+};
 
 export const SIGLIP: PinnedRepo = {
   repo: "google/siglip-base-patch16-224",
@@ -15,6 +24,7 @@ export const SIGLIP: PinnedRepo = {
     "model.safetensors": {
       sha256: "2c63cb7d1f2e95ba501893cbb8faeb4ea9a3af295498d35097126228659c2af8",
       size: 812_672_320,
+      excerpt: VISION,
     },
   },
 };
@@ -59,7 +69,8 @@ export function towerId({ precision = "int8" }: EngineOptions): string {
  */
 export async function loadTower(options: EngineOptions): Promise<Tower> {
   const { precision = "int8" } = options;
-  const file = new Safetensors((await fetchPinned(SIGLIP, options))["model.safetensors"]);
+  const path = (await fetchPinned(SIGLIP, options))["model.safetensors"];
+  const file = new Safetensors(path, basename(path) === VISION.name ? VISION.gap.length : 0);
   try {
     const kernelOf = (name: string): Kernel =>
       precision === "int8" && name.includes(".layers.") ? "rotated" : "float32";

@@ -52,8 +52,8 @@ export class HubClient {
     });
   }
 
-  /** Asks for the bytes of `address` from `offset` on. Credentials go to the endpoint's own origin and to no other. */
-  async get(address: string, offset: number, signal?: AbortSignal): Promise<Dispatcher.ResponseData> {
+  /** Asks for `address`, or for a `range` of it. Credentials go to the endpoint's own origin and to no other. */
+  async get(address: string, range?: string, signal?: AbortSignal): Promise<Dispatcher.ResponseData> {
     let url = new URL(address);
     for (let redirects = 0; ; redirects++) {
       const response = await request(url, {
@@ -64,7 +64,7 @@ export class HubClient {
         headers: {
           "user-agent": "cutline",
           "accept-encoding": "identity",
-          range: offset > 0 ? `bytes=${offset}-` : undefined,
+          range,
           authorization: url.origin === new URL(this.endpoint).origin ? this.#authorization : undefined,
         },
       });

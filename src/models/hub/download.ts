@@ -3,7 +3,7 @@ import { CutlineError, fileError } from "../../core/errors.js";
 import { markVerified, sha256Of, verify } from "./checksums.js";
 import { HubClient } from "./client.js";
 import { withLock } from "./lock.js";
-import type { PinnedRepo } from "./pins.js";
+import { type PinnedRepo, storedAs } from "./pins.js";
 import { bytesIn, complete, type Transfer } from "./transfer.js";
 
 export interface Download {
@@ -22,14 +22,14 @@ async function publish(partial: string, { pin, file, target, cache }: Download):
   const seconds = Math.floor(Date.now() / 1000) - 2;
   await utimes(partial, seconds, seconds);
   await rename(partial, target);
-  await markVerified(target, pin.files[file], cache);
+  await markVerified(target, storedAs(pin, file), cache);
 }
 
 async function receive(client: HubClient, partial: string, job: Download): Promise<void> {
   const { pin, file, onBytes, signal } = job;
-  const { sha256, size } = pin.files[file];
+  const { sha256, size, gap } = storedAs(pin, file);
   const path = [...pin.repo.split("/"), "resolve", pin.revision, ...file.split("/")].map(encodeURIComponent).join("/");
-  const transfer: Transfer = { url: `${client.endpoint}/${path}`, partial, size, onBytes, signal };
+  const transfer: Transfer = { url: `${client.endpoint}/${path}`, partial, size, gap, onBytes, signal };
   let found = "";
   // The second round starts from nothing, which mends a damaged partial file.
   for (let round = 0; round < 2; round++) {
@@ -38,14 +38,15 @@ async function receive(client: HubClient, partial: string, job: Download): Promi
     if (found === sha256) return publish(partial, job);
     await rm(partial, { force: true });
   }
-  const message = `Expected SHA-256 ${sha256} for ${transfer.url}, but received ${found}`;
+  const source = gap.length > 0 ? `the needed part of ${transfer.url}` : transfer.url;
+  const message = `Expected SHA-256 ${sha256} for ${source}, but received ${found}`;
   throw new CutlineError("checksum_mismatch", `${message}. Check HF_ENDPOINT and any proxy`);
 }
 
-/** Puts the pinned file at `target`, or waits for another process that is doing so. */
+/** Puts the pinned file, or its excerpt, at `target`, or waits for another process that is doing so. */
 export async function download(job: Download): Promise<void> {
   const { pin, file, target, cache, signal } = job;
-  const pinned = pin.files[file];
+  const pinned = storedAs(pin, file);
   const partial = `${target}.part`;
   const client = new HubClient();
   const isDone = async (): Promise<boolean> => (await verify(target, pinned, cache, signal)) === "intact";

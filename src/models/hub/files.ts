@@ -2,7 +2,7 @@ import { join, sep } from "node:path";
 import { CutlineError } from "../../core/errors.js";
 import { cacheRoot } from "./cache.js";
 import { verify } from "./checksums.js";
-import type { PinnedRepo } from "./pins.js";
+import { type PinnedFile, type PinnedRepo, storedAs } from "./pins.js";
 import { findInFolder } from "./weights.js";
 
 export { cacheRoot, type PinnedRepo };
@@ -38,27 +38,37 @@ async function fetchFile(pin: PinnedRepo, file: string, options: HubOptions): Pr
   const weights = options.weights || process.env.CUTLINE_WEIGHTS;
   if (weights) return findInFolder(weights, pin, file, cache, signal);
 
-  const target = cachedPath(cache, pin, file);
-  const verdict = await verify(target, pin.files[file], cache, signal);
-  if (verdict === "intact") return target;
+  const stored = storedAs(pin, file);
+  const target = cachedPath(cache, pin, stored.name);
+  // The whole file serves in place of its excerpt. Without an excerpt, the two paths are one.
+  const candidates = new Map<string, PinnedFile>([[target, stored]]).set(cachedPath(cache, pin, file), pin.files[file]);
+  let missing = true;
+  for (const [path, pinned] of candidates) {
+    const verdict = await verify(path, pinned, cache, signal);
+    if (verdict === "intact") return path;
+    if (verdict === "different") missing = false;
+  }
 
   if (options.offline || /^(1|true|yes|on)$/i.test(process.env.HF_HUB_OFFLINE ?? "")) {
-    const missing = verdict === "missing";
+    const name = stored.name === file ? file : `${stored.name} (part of ${file})`;
     throw new CutlineError(
       missing ? "download_failed" : "checksum_mismatch",
-      `${file} of ${pin.repo} is ${missing ? "not" : "damaged"} in the cache at ${cache}, and downloads are off. ` +
+      `${name} of ${pin.repo} is ${missing ? "not" : "damaged"} in the cache at ${cache}, and downloads are off. ` +
         "Run once without --offline and HF_HUB_OFFLINE, or name a folder that holds the model's files with --weights",
     );
   }
 
   // The HTTP client takes longer to load than all the rest of a warm call.
   const { download } = await import("./download.js");
-  const onBytes = (received: number): void => onProgress?.({ file, received, total: pin.files[file].size });
+  const onBytes = (received: number): void => onProgress?.({ file: stored.name, received, total: stored.size });
   await download({ pin, file, target, cache, onBytes, signal });
   return target;
 }
 
-/** Gives a verified local path for each pinned file, downloading those that are missing or damaged. */
+/**
+ * Gives a verified local path for each pinned file, downloading those that are missing or damaged. The path of a file
+ * with an excerpt ends in the excerpt's name, unless it leads to the whole file.
+ */
 export async function fetchPinned(pin: PinnedRepo, options: HubOptions = {}): Promise<Record<string, string>> {
   const paths: Record<string, string> = {};
   for (const file of Object.keys(pin.files)) {

@@ -4,14 +4,23 @@ import { STATUS_CODES } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CutlineError, fileError, messageOf, systemCode } from "../../core/errors.js";
 import type { HubClient } from "./client.js";
+import type { Gap } from "./pins.js";
 
 export interface Transfer {
   url: string;
   /** The file that grows towards `size` bytes, over any number of connections and runs. */
   partial: string;
   size: number;
+  /** The bytes at `url` that the file leaves out. */
+  gap: Gap;
   onBytes: (received: number) => void;
   signal?: AbortSignal;
+}
+
+/** Positions in the server's file, up to but not including `end`. */
+interface Run {
+  start: number;
+  end: number;
 }
 
 /** Attempts in a row that add no byte, after which a transfer gives up. */
@@ -38,52 +47,74 @@ export async function bytesIn(path: string): Promise<number> {
   return (await stat(path).catch(() => undefined))?.size ?? 0;
 }
 
-function wrongSize({ url, size }: Transfer): CutlineError {
-  const message = `Expected ${size} bytes at ${url}, but the server has something else there`;
+function wrongSize({ url, size, gap }: Transfer): CutlineError {
+  const message = `Expected ${size + gap.length} bytes at ${url}, but the server has something else there`;
   return new CutlineError("checksum_mismatch", `${message}. Check HF_ENDPOINT and any proxy, ${WORK_OFFLINE}`);
 }
 
-/** Writes by position and never truncates, so even two writers at once leave the right bytes. */
-async function save(body: AsyncIterable<Buffer>, start: number, transfer: Transfer): Promise<void> {
+/** The bytes to ask for next, counted in the server's file. One run at a time, since few servers send several. */
+function nextRun({ size, gap }: Transfer, offset: number): Run {
+  return offset < gap.start
+    ? { start: offset, end: gap.start }
+    : { start: offset + gap.length, end: size + gap.length };
+}
+
+/**
+ * Keeps what lies outside the gap, of a body that should cover `run`. Returns how far the partial file has come.
+ * Writes by position and never truncates, so even two writers at once leave the right bytes.
+ */
+async function save(body: AsyncIterable<Buffer>, run: Run, transfer: Transfer): Promise<number> {
+  const { partial, size, gap } = transfer;
   const unwritable = (error: unknown): never => {
-    throw fileError("write", transfer.partial, error);
+    throw fileError("write", partial, error);
   };
-  const file = await open(transfer.partial, constants.O_WRONLY | constants.O_CREAT).catch(unwritable);
-  try {
-    let position = start;
-    for await (const chunk of body) {
-      if (position + chunk.length > transfer.size) throw wrongSize(transfer);
-      for (let done = 0; done < chunk.length; ) {
-        done += (await file.write(chunk, done, chunk.length - done, position + done).catch(unwritable)).bytesWritten;
-      }
-      position += chunk.length;
-      transfer.onBytes(position);
+  const keptBefore = (position: number): number => Math.max(Math.min(position, gap.start), position - gap.length);
+  const file = await open(partial, constants.O_WRONLY | constants.O_CREAT).catch(unwritable);
+  const write = async (bytes: Buffer, at: number): Promise<void> => {
+    for (let done = 0; done < bytes.length; ) {
+      done += (await file.write(bytes, done, bytes.length - done, at + done).catch(unwritable)).bytesWritten;
     }
-    if (position < transfer.size) throw new Error("the connection closed early");
+  };
+  try {
+    let position = run.start;
+    for await (const chunk of body) {
+      if (position + chunk.length > size + gap.length) throw wrongSize(transfer);
+      const before = chunk.subarray(0, Math.max(0, gap.start - position));
+      const after = chunk.subarray(Math.max(0, gap.start + gap.length - position));
+      await write(before, position);
+      position += chunk.length;
+      await write(after, keptBefore(position) - after.length);
+      transfer.onBytes(keptBefore(position));
+    }
+    if (position < run.end) throw new Error("the connection closed early");
     await file.sync().catch(unwritable);
+    return keptBefore(position);
   } finally {
     await file.close();
   }
 }
 
-async function attempt(client: HubClient, transfer: Transfer, offset: number): Promise<void> {
-  const { statusCode, headers, body } = await client.get(transfer.url, offset, transfer.signal);
+async function attempt(client: HubClient, transfer: Transfer, run: Run): Promise<number> {
+  const total = transfer.size + transfer.gap.length;
+  const last = run.end < total ? run.end - 1 : "";
+  const range = run.end - run.start < total ? `bytes=${run.start}-${last}` : undefined;
+  const { statusCode, headers, body } = await client.get(transfer.url, range, transfer.signal);
   // Reading the body reports its errors. Without a listener, one that comes before or after would end the process.
   body.on("error", () => undefined);
   try {
-    const start = statusCode === 206 ? Number(/^bytes (\d+)-/.exec(String(headers["content-range"]))?.[1]) : 0;
-    const resumable = statusCode !== 416 && start <= offset;
-    if (!resumable && offset > 0) {
+    const sent = /^bytes (\d+)-(?:\d+\/(\d+))?/.exec(String(headers["content-range"]));
+    const start = statusCode === 206 ? Number(sent?.[1]) : 0;
+    const resumable = statusCode !== 416 && start <= run.start;
+    if (!resumable && range) {
       await rm(transfer.partial, { force: true });
-      return await attempt(client, transfer, 0);
+      return await attempt(client, transfer, { start: 0, end: total });
     }
     if (!resumable || (statusCode !== 200 && statusCode !== 206)) {
       throw new Refusal(statusCode, String(headers["retry-after"]));
     }
-    if (statusCode === 200 && Number(headers["content-length"] ?? transfer.size) !== transfer.size) {
-      throw wrongSize(transfer);
-    }
-    await save(body, start, transfer);
+    const announced = statusCode === 200 ? headers["content-length"] : sent?.[2];
+    if (Number(announced ?? total) !== total) throw wrongSize(transfer);
+    return await save(body, { start, end: run.end }, transfer);
   } finally {
     body.destroy();
   }
@@ -107,7 +138,9 @@ export async function complete(client: HubClient, transfer: Transfer): Promise<v
   for (let offset = furthest; offset < size; offset = await bytesIn(partial)) {
     transfer.onBytes(offset);
     try {
-      return await attempt(client, transfer, offset);
+      const reached = await attempt(client, transfer, nextRun(transfer, offset));
+      if (reached === size) return;
+      if (reached > furthest) [furthest, idle] = [reached, 0];
     } catch (error) {
       signal?.throwIfAborted();
       if (error instanceof CutlineError) throw error;

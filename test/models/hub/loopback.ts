@@ -28,10 +28,11 @@ export interface Loopback {
 /** Answers as the hub does, but sends at most `limit` bytes and then falls silent. */
 export function sending(limit = CONTENT.length): Reply {
   return (request, response) => {
-    const start = Number(/\d+/.exec(request.headers.range ?? "0")?.[0]);
-    if (start > 0) response.setHeader("content-range", `bytes ${start}-${CONTENT.length - 1}/${CONTENT.length}`);
-    response.writeHead(start > 0 ? 206 : 200, { "content-length": CONTENT.length - start });
-    if (start + limit >= CONTENT.length) response.end(CONTENT.subarray(start));
+    const range = /(\d+)-(\d+)?/.exec(request.headers.range ?? "");
+    const [start, last] = [Number(range?.[1] ?? 0), Number(range?.[2] ?? CONTENT.length - 1)];
+    if (range) response.setHeader("content-range", `bytes ${start}-${last}/${CONTENT.length}`);
+    response.writeHead(range ? 206 : 200, { "content-length": last + 1 - start });
+    if (start + limit > last) response.end(CONTENT.subarray(start, last + 1));
     else response.write(CONTENT.subarray(start, start + limit));
   };
 }
