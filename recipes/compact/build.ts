@@ -1,5 +1,5 @@
 // Rebuilds the compact model. Usage: tsx recipes/compact/build.ts DATA PHOTOS WORK [THREADS]
-// See README.md beside this file. Run it again to go on after a stop.
+// See recipes/README.md. Run it again to go on after a stop.
 import { join, resolve } from "node:path";
 import { textsOf } from "../coco-texts.js";
 import { ship, trainOnce } from "../training.js";

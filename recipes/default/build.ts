@@ -1,5 +1,5 @@
 // Rebuilds the default model. Usage: tsx recipes/default/build.ts DATA PHOTOS WORK [THREADS]
-// See README.md beside this file. Run it again to go on after a stop.
+// See recipes/README.md. Run it again to go on after a stop.
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";

@@ -1,5 +1,5 @@
 // Rebuilds the multilingual model. Usage: tsx recipes/multilingual/build.ts DATA PHOTOS WORK [THREADS]
-// See README.md beside this file. Run it again to go on after a stop.
+// See recipes/README.md. Run it again to go on after a stop.
 import { join, resolve } from "node:path";
 import { Random } from "../../src/core/random.js";
 import { LANGS } from "../../src/decode/languages/index.js";

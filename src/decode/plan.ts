@@ -21,7 +21,9 @@ export async function writePlan(
 
 /** Under `neutral`, a man becomes a person. */
 export function neutralised(skeleton: readonly string[], { neutral }: Request): string[] {
-  return skeleton.map((lemma) => (neutral && GENDERED_WORDS.has(lemma) ? "person" : lemma));
+  if (!neutral) return [...skeleton];
+  const lemmas = skeleton.map((lemma) => (GENDERED_WORDS.has(lemma) ? "person" : lemma));
+  return lemmas.filter((lemma, at) => lemma !== "person" || lemmas.indexOf(lemma) === at);
 }
 
 /** A model's plan in a form that a user can edit and give back, without what the request bans. Nothing if it is empty. */

@@ -32,9 +32,19 @@ function charsLeft(left: number): number[] {
   return [1, Math.log1p(Math.min(left, 300)) / 5, ...nearness, Number(left === 0), Number(left <= 1)];
 }
 
-function countdown(features: (left: number) => number[], limit: number | undefined, used: number): number[] {
-  return limit === undefined ? features(0).fill(0) : features(Math.max(0, limit - used));
+/** `features` of what is left of a limit. Training asks at every token, so each answer is worked out once. */
+function countdown(features: (left: number) => number[]): (limit: number | undefined, used: number) => number[] {
+  const none = features(0).fill(0);
+  const known: number[][] = [];
+  return (limit: number | undefined, used: number): number[] => {
+    if (limit === undefined) return none;
+    const left = Math.max(0, limit - used);
+    known[left] ??= features(left);
+    return known[left];
+  };
 }
+
+const [countingWords, countingChars] = [wordsLeft, charsLeft].map(countdown);
 
 /** The mentions that the caption does not hold yet. */
 export function owed({ request, text }: Moment): string[] {
@@ -50,18 +60,19 @@ export function nextToken(tokenizer: Tokenizer, phrase: string, text: string): n
 }
 
 /** What a model is told at each token. The features of a control that was not asked for are all zero. */
-export function signalsOf(moment: Moment): Float32Array {
+export function signalsOf(moment: Moment): number[] {
   const { words, maxChars, mention, paragraph } = moment.request;
   const begun = countWords(moment.text);
   const missing = owed(moment).length;
   const urgency = words && missing > 0 ? Math.exp(-Math.max(0, words.max - begun) / 4) : 0;
-  return Float32Array.of(
-    1,
-    ...countdown(wordsLeft, words?.min, begun),
-    ...countdown(wordsLeft, words?.max, begun),
-    ...countdown(charsLeft, maxChars, countChars(moment.text)),
-    ...[mention.length > 0, missing > 0, missing > 1].map(Number),
+  const flags = [mention.length > 0, missing > 0, missing > 1].map(Number);
+  const paragraphFlags = [paragraph, paragraph && !/[.!?।] /.test(moment.text)].map(Number);
+  return [1].concat(
+    countingWords(words?.min, begun),
+    countingWords(words?.max, begun),
+    countingChars(maxChars, countChars(moment.text)),
+    flags,
     urgency,
-    ...[paragraph, paragraph && !/[.!?।] /.test(moment.text)].map(Number),
+    paragraphFlags,
   );
 }

@@ -20,7 +20,7 @@ function accepted(controls) {
   }
 }
 
-describe.each(["default", "base"])("the %s model", (model) => {
+describe.each(["default", "compact", "multilingual", "base"])("the %s model", (model) => {
   let captioner;
   beforeAll(async () => {
     captioner = await Captioner.load({ model });
@@ -95,14 +95,14 @@ describe.each(["default", "base"])("the %s model", (model) => {
     }
   });
 
-  test.runIf(model === "default")("obeys a length and a mention with nothing enforced", async () => {
+  test.runIf(model !== "base")("obeys a length and a mention with nothing enforced", async () => {
     for (const words of [6, 11, 16]) {
       expect((await captioner.caption(COFFEE, { words, enforce: false })).words).toBe(words);
     }
     expect((await captioner.caption(COFFEE, { mention: "espresso", enforce: false })).text).toMatch(/\bespresso\b/i);
   });
 
-  test.runIf(model === "default")("predicts a skeleton that can be given back, or edited", async () => {
+  test.runIf(model !== "base")("predicts a skeleton that can be given back, or edited", async () => {
     const planned = await captioner.caption(COFFEE, { predictSkeleton: true });
     expect(planned.skeleton).toContain("cup");
     expect(await captioner.caption(COFFEE, { skeleton: planned.skeleton })).toEqual(planned);

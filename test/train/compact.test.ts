@@ -68,9 +68,12 @@ describe("the paper's networks each learn three photos' captions", () => {
   });
 
   test("Img2Ske by classification, whose lemmas come in no set order", async () => {
-    const results = await captioned(await trained({ predictor: "classification", conditioning: "encoding" }));
+    const classifier = await trained({ predictor: "classification", conditioning: "encoding" });
+    const results = await captioned(classifier);
     expect(texts(results)).toEqual(inLanguage("en"));
     expect(results[0].skeleton.toSorted()).toEqual(["bird", "cat", "watch"]);
+    const [blind] = await captioned(await trained({ from: classifier, unpaired: true, epochs: 2 }));
+    expect(blind.skeleton).toEqual(results[0].skeleton);
   });
 
   test("iterative refinement of the baseline's caption", async () => {
@@ -139,7 +142,21 @@ test("stopped, a run refuses another design, and with its own reaches the very s
   expect(ours.equals(theirs)).toBe(true);
 });
 
+test("a run from a shipped model goes on from its own copy, whatever a later release ships", async () => {
+  const [out, stop] = [join(folder, "upgraded"), new AbortController()];
+  const options = { from: "compact", size: undefined, controls: undefined, epochs: 3, out };
+  await expect(trained({ ...options, onStep: () => stop.abort(), signal: stop.signal })).rejects.toThrow();
+  // A damaged copy shows which one is read.
+  const config = readFileSync(join(out, ".compact", "config.json"));
+  writeFileSync(join(out, ".compact", "config.json"), "{}");
+  await expect(trained(options)).rejects.toThrow(/\.compact.config\.json/);
+  writeFileSync(join(out, ".compact", "config.json"), config);
+  await trained(options);
+  expect(readdirSync(out)).not.toContain(".compact");
+});
+
 test.each([
+  [() => [{ from: "multilingual", size: undefined, controls: undefined }], "Say which are in the data"],
   [() => [{ family: "adapter" }], 'size needs the family "compact"'],
   [() => [{ rank: 4 }], 'rank needs the family "adapter"'],
   [() => [{ from: "default" }], "Expected adapter for family"],

@@ -6,7 +6,7 @@ import type { Feeds } from "../../tensor/runtime.js";
 import type { Values } from "../../tensor/tensor.js";
 import { TokenCache } from "../token-tree.js";
 import type { Design } from "./design.js";
-import { decoderFeeds, encoderFeeds, NO_IMAGE, type Scene } from "./feeds.js";
+import { decoderFeeds, encoderFeeds, type Scene } from "./feeds.js";
 import type { Network } from "./network.js";
 import type { Slot } from "./script.js";
 
@@ -22,7 +22,7 @@ export class CompactEncoding {
 
   constructor(network: Network, features: Values) {
     this.#network = network;
-    this.#features = network.script.design.unpaired ? NO_IMAGE : features;
+    this.#features = network.blank ?? features;
   }
 
   scorer(request: Request): Scorer {

@@ -1,4 +1,5 @@
 import { type DecoderInputs, type EncoderInputs, REGION } from "../../networks/encoder-decoder.js";
+import type { Tensors } from "../../tensor/adamw.js";
 import { stackRows } from "../../tensor/rows.js";
 import type { Feeds } from "../../tensor/runtime.js";
 import { input, type Values } from "../../tensor/tensor.js";
@@ -13,8 +14,10 @@ export interface Scene {
   readonly words: readonly number[];
 }
 
-/** Stands in for the image, where there is only text. */
-export const NO_IMAGE: Values = { data: new Float32Array(REGION), shape: [1, REGION] };
+/** Stands in for the image where there is only text: the mean of all images, with no size. */
+export function blankImage(parameters: Tensors): Values {
+  return stackRows([parameters["features.centre"].data], REGION);
+}
 
 export const ENCODER_INPUTS: EncoderInputs = {
   regions: input("regions", ["batch", "regions", REGION]),

@@ -1,9 +1,9 @@
 import { EncoderDecoder } from "../../networks/encoder-decoder.js";
 import { compile, type Program, type RuntimeOptions } from "../../tensor/runtime.js";
-import { constant, input, type Tensor } from "../../tensor/tensor.js";
+import { constant, input, type Tensor, type Values } from "../../tensor/tensor.js";
 import { subwordTokenizer } from "../../text/vocabulary.js";
 import { cacheName, entryName } from "../token-tree.js";
-import { DECODER_INPUTS, ENCODER_INPUTS } from "./feeds.js";
+import { blankImage, DECODER_INPUTS, ENCODER_INPUTS } from "./feeds.js";
 import type { SavedNetwork } from "./folder.js";
 import { Script } from "./script.js";
 
@@ -11,6 +11,8 @@ import { Script } from "./script.js";
 export interface Network {
   readonly script: Script;
   readonly labels: readonly string[];
+  /** What it sees in place of every image, if it is unpaired. */
+  readonly blank?: Values;
   readonly encoder: Program;
   readonly decoder: Program;
   close(): Promise<void>;
@@ -40,6 +42,7 @@ export async function compileNetwork(
   return {
     script: new Script(design, subwordTokenizer(vocabulary)),
     labels,
+    blank: design.unpaired ? blankImage(parameters) : undefined,
     encoder,
     decoder,
     close: async (): Promise<void> => void (await Promise.all([encoder.close(), decoder.close()])),

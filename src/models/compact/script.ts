@@ -82,7 +82,7 @@ export class Script {
     const inCaption = text !== undefined;
     const signals = new Float32Array(SLOT_SIGNALS);
     const moment = { request, text: text ?? "" };
-    if (this.design.controls) signals.set([...signalsOf(moment), unusual]);
+    if (this.design.controls) signals.set(signalsOf(moment).concat(unusual));
     if (inCaption) signals[SIGNALS + 1 + LANGS.indexOf(request.lang)] = 1;
     const [missing] = this.design.controls ? owed(moment) : [];
     const wanted = missing === undefined ? NOTHING : nextToken(this.tokenizer, missing, moment.text);

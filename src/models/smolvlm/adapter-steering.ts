@@ -57,11 +57,11 @@ export function adapterSteering(
       end: lineEnd,
     },
     feeds(moments: readonly (Moment | undefined)[]): Feeds {
-      const rows = (make: (moment: Moment) => Float32Array): Float32Array[] =>
-        moments.map((moment) => (moment ? make(moment) : new Float32Array(0)));
+      const rows = (make: (moment: Moment) => ArrayLike<number>): ArrayLike<number>[] =>
+        moments.map((moment) => (moment ? make(moment) : []));
       return {
         active: stackRows(
-          rows(() => Float32Array.of(1)),
+          rows(() => [1]),
           1,
         ),
         signals: stackRows(rows(signalsOf), SIGNALS),

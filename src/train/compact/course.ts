@@ -31,8 +31,8 @@ const RATE_TIMES_WIDTH = 0.4;
 /** How many images the features' mean and spread are measured on. */
 const SAMPLES = 64;
 
-function refuseGaps(data: string, sentences: readonly Sentence[], { design, languages }: Plan): void {
-  const absent = languages.find((lang) => !sentences.some((sentence) => sentence.lang === lang));
+function refuseGaps(data: string, sentences: readonly Sentence[], design: Design): void {
+  const absent = design.languages.find((lang) => !sentences.some((sentence) => sentence.lang === lang));
   if (absent) throw new CutlineError("invalid_data", `${data} has no sentence in the language ${absent}`);
   if (design.unpaired && sentences.every(({ english }) => english === undefined)) {
     const advice = 'Use a table with an "en" column beside the translations';
@@ -40,7 +40,7 @@ function refuseGaps(data: string, sentences: readonly Sentence[], { design, lang
   }
 }
 
-function vocabularySize({ vocabulary }: TrainOptions, { languages, start }: Plan): number {
+function vocabularySize({ vocabulary }: TrainOptions, { design: { languages }, start }: Plan): number {
   const known = start ? FIXED_TOKENS + start.vocabulary.length : VOCABULARY.first;
   const further = languages.filter((lang) => !(start?.design.languages ?? languages.slice(0, 1)).includes(lang));
   if (start && vocabulary !== undefined && vocabulary < known) {
@@ -73,34 +73,34 @@ function describe({ size, languages, ...rest }: Design): Record<string, string> 
 
 export async function compactCourse(data: string, options: TrainOptions, starts: Starts): Promise<Course> {
   const plan = await planOf(options, starts);
-  const { design, languages, start, predictor } = plan;
+  const { design, start, predictor } = plan;
   const { minFrequency = MIN_FREQUENCY, seed = 0 } = options;
   const size = vocabularySize(options, plan);
 
-  const corpus = new Corpus(options, languages, design.unpaired);
+  const corpus = new Corpus(options, design.languages, design.unpaired);
   const examples = await readExamples(data, options, corpus, DEV_EXAMPLES);
   const sentencesOf = (some: readonly Example[]): Sentence[] =>
     some.flatMap(({ texts }) => texts.map((text) => corpus.sentenceOf(text)));
   const sentences = sentencesOf(examples.train);
-  refuseGaps(data, sentences, plan);
+  refuseGaps(data, sentences, design);
   if (!design.unpaired && examples.train.every(({ path }) => !path)) {
     throw new CutlineError("invalid_data", `${data} names no image. Add --unpaired to learn from text alone`);
   }
   const boxesOf = options.boxes ? await readBoxes(options.boxes, examples.train, options.onStatus) : (): [] => [];
   const images = new Images(options, boxesOf);
 
-  const english = [...sentences, ...sentencesOf(examples.dev)].flatMap((sentence) => sentence.english ?? []);
-  const tagged = await tagAll(
-    design.conditioning === "none" || design.skeletonType === "caption" ? [] : english,
-    options,
-  );
-  const skeletons = new Skeletons(tagged, design.skeletonType, minFrequency);
+  const tags = (some: readonly Sentence[]): ReturnType<typeof tagAll> => {
+    const needed = design.conditioning !== "none" && design.skeletonType !== "caption";
+    return tagAll(needed ? some.flatMap(({ english }) => english ?? []) : [], options);
+  };
+  const devTags = await tags(sentencesOf(examples.dev));
+  const skeletons = new Skeletons(await tags(sentences), design.skeletonType, minFrequency, devTags);
   const texts = sentences.map(({ text }) => text);
   const vocabulary = learnVocabulary([...texts, ...skeletons.all()], size, start?.vocabulary);
   const blueprint: Blueprint = { design, vocabulary, labels: labelsOf(data, skeletons, plan) };
   const random = new Random(seed);
   const samples = await sampleFeatures(start ? [] : examples.train, images, options.signal).finally(images.tower.close);
-  const parameters = start ? grownWeights(start, vocabulary, random) : freshWeights(blueprint, samples, texts, random);
+  const parameters = start ? grownWeights(start, blueprint, random) : freshWeights(blueprint, samples, texts, random);
 
   return {
     examples,

@@ -1,6 +1,5 @@
 import type { Random } from "../../core/random.js";
 import { readImage } from "../../images/source.js";
-import { NO_IMAGE } from "../../models/compact/feeds.js";
 import { GRID_REGIONS, loadTower, TOWER_SIZE, towerId } from "../../models/compact/tower.js";
 import type { EngineOptions } from "../../models/engine.js";
 import { type Box, FeatureCache, type Tower } from "../../models/tower.js";
@@ -39,10 +38,12 @@ export class Images {
     this.#boxesOf = boxesOf;
   }
 
-  /** The whole image, the grid, then any boxes. */
+  /** The whole image, the grid, then any boxes. Text alone has no rows. */
   async features(example: Example): Promise<Values> {
     const { hash, path } = example;
-    return path === undefined ? NO_IMAGE : this.#cache.features(hash, () => readImage(path), this.#boxesOf(example));
+    return path === undefined
+      ? stackRows([], REGION)
+      : this.#cache.features(hash, () => readImage(path), this.#boxesOf(example));
   }
 }
 
@@ -55,9 +56,10 @@ export function regionsOf(features: Values, random?: Random): Values {
   return stackRows([whole, ...boxes, ...random.shuffled(grid)].slice(0, GRID_REGIONS), REGION);
 }
 
-/** Sets some of the numbers to their mean, in place. */
+/** Sets some of the numbers to their mean, and moves the others further from it to make up, in place. */
 export function dropOut(features: Values, centre: Float32Array, random: Random): void {
   for (const row of splitRows(features)) {
-    for (let i = 0; i < EMBEDDING; i++) if (random.chance(DROPOUT)) row[i] = centre[i];
+    for (let i = 0; i < EMBEDDING; i++)
+      row[i] = centre[i] + (random.chance(DROPOUT) ? 0 : (row[i] - centre[i]) / (1 - DROPOUT));
   }
 }

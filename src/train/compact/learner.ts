@@ -1,6 +1,7 @@
 import { skeletonFrom } from "../../decode/plan.js";
 import { writeCaption } from "../../models/caption.js";
 import { CompactEncoding } from "../../models/compact/encoding.js";
+import { blankImage } from "../../models/compact/feeds.js";
 import type { SavedCompact } from "../../models/compact/folder.js";
 import { loadCompact } from "../../models/compact/model.js";
 import { compileNetwork } from "../../models/compact/network.js";
@@ -69,6 +70,7 @@ export async function compactLearner(model: SavedCompact, data: Data, options: E
     design,
     skeletons,
     sentences: example.texts.map((text) => corpus.sentenceOf(text)),
+    ordered: (model.predictor?.design ?? design).predictor !== "classification",
     hasImage: example.path !== undefined,
     async predicted(): Promise<string[] | undefined> {
       if (predictor && example.path !== undefined && !predictions.has(example)) {
@@ -81,7 +83,7 @@ export async function compactLearner(model: SavedCompact, data: Data, options: E
 
   const rowsFor = async ({ example, features, random }: Visit, training: boolean): Promise<Row[]> => {
     const material = materialOf(example, features);
-    const regions = regionsOf(features, training ? random : undefined);
+    const regions = material.hasImage ? regionsOf(features, training ? random : undefined) : blankImage(parameters);
     if (training && material.hasImage) dropOut(regions, parameters["features.centre"].data, random);
     const rows = rowsOf(await lessonsOf(material, random), regions, script);
     const unprompted = rows.find(({ words }) => words[0] === NOTHING);
@@ -134,7 +136,7 @@ export async function compactLearner(model: SavedCompact, data: Data, options: E
         options,
       );
       const author = { name: "training", alwaysPlans: design.alwaysPlans, tokenizer: engine.tokenizer };
-      const encoding = await engine.encode(regionsOf(features));
+      const encoding = await engine.encode(example.path ? regionsOf(features) : blankImage(parameters));
       return (await writeCaption(author, encoding, { ...NO_CONTROLS, lang, skeleton }).finally(engine.close)).text;
     },
     close: async (): Promise<void> =>

@@ -24,6 +24,8 @@ export interface Material {
   readonly sentences: readonly Sentence[];
   readonly skeletons: Skeletons;
   readonly hasImage: boolean;
+  /** Whether the first stage gives lemmas in the order of a sentence. A classifier does not. */
+  readonly ordered: boolean;
   /** What a separate first stage predicts for the image. */
   predicted(): Promise<string[] | undefined>;
 }
@@ -70,12 +72,13 @@ async function lessonsFor(asked: Asked, material: Material, random: Random): Pro
   if (design.conditioning === "none" || !(design.alwaysPlans || random.chance(PLANNED))) return [plain];
 
   const truth = english === undefined ? undefined : skeletons.of(english, englishOf(material));
-  const given = await givenFor(asked, truth, material, random);
+  const lemmas = await givenFor(asked, truth, material, random);
+  const given = lemmas && !material.ordered ? random.shuffled(lemmas) : lemmas;
   const lesson = { ...plain, request: { ...request, skeleton: given?.length ? given : undefined } };
   const teachesPlan = design.predictor !== undefined && hasImage && Boolean(truth?.length);
   const autoencoded = decodesSkeleton(design) && encodesSkeleton(design);
   if (teachesPlan && design.skeletonType === "caption") return [{ ...lesson, planned: autoencoded }, plain];
-  if (!encodesSkeleton(design)) return [{ ...lesson, planned: teachesPlan && given === truth }];
+  if (!encodesSkeleton(design)) return [{ ...lesson, planned: teachesPlan && lemmas === truth }];
   // An encoder that reads the skeleton would give it away, so predicting it is a lesson of its own.
   const planning = { request: { ...request, skeleton: truth }, unusual, planned: true };
   return [{ ...lesson, planned: autoencoded }, ...(teachesPlan ? [planning] : [])];

@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
 import { CutlineError } from "../../core/errors.js";
-import type { Lang } from "../../decode/languages/index.js";
 import { CHOICES, type Design, SIZES } from "../../models/compact/design.js";
 import { COMPACT, readCompact, type SavedCompact, type SavedNetwork } from "../../models/compact/folder.js";
 import { familyOf } from "../../models/folder.js";
@@ -10,8 +9,6 @@ import type { Starts } from "../starts.js";
 /** What the options say about the model to make, before any data is read. */
 export interface Plan {
   readonly design: Design;
-  /** The languages to read from the data. */
-  readonly languages: readonly Lang[];
   /** The writer to go on from. */
   readonly start?: SavedNetwork;
   /** A first stage taken from another model. */
@@ -40,7 +37,9 @@ function firstStage(
     return [lender.writer, "caption"];
   }
   if (design.conditioning === "none")
-    throw refusal(`The model ${name} predicts no skeletons, so skeletonType must be "caption"`);
+    throw refusal(
+      `The model ${name} predicts no skeletons. It can lend only English captions, as skeletonType "caption"`,
+    );
   if (asked && asked !== design.skeletonType) {
     throw refusal(
       `Expected ${design.skeletonType} for skeletonType, as the model ${name} predicts, but received ${asked}`,
@@ -79,6 +78,9 @@ export async function planOf(options: TrainOptions, starts: Starts): Promise<Pla
   const old = saved?.writer.design;
   if (old) refuseRedesign(options, old);
 
+  if (old && old.languages.length > 1 && !options.languages) {
+    throw refusal(`The model ${from} writes ${old.languages.join(", ")}. Say which are in the data with languages`);
+  }
   const languages = [...new Set(options.languages ?? [old?.languages[0] ?? "en"])];
   const conditioning = old?.conditioning ?? options.conditioning ?? CHOICES.conditioning[0];
   const unpaired = options.unpaired ?? old?.unpaired ?? false;
@@ -106,5 +108,5 @@ export async function planOf(options: TrainOptions, starts: Starts): Promise<Pla
     languages,
   };
   refuseMisfits(options, design, predictor !== undefined);
-  return { design, languages, start: saved?.writer, predictor };
+  return { design, start: saved?.writer, predictor };
 }

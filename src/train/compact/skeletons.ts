@@ -7,16 +7,21 @@ import { splitWords } from "../../text/words.js";
 const SALIENT = 2;
 const MOST_LABELS = 4000;
 
+type Tagged = ReadonlyMap<string, readonly ContentWord[]>;
+
 /** The true skeletons of a corpus's English texts, of one of the paper's types. A lemma stands in one only once. */
 export class Skeletons {
-  readonly #tagged: ReadonlyMap<string, readonly ContentWord[]>;
+  readonly #tagged: Tagged;
+  readonly #dev: Tagged;
   readonly #type: Design["skeletonType"];
   readonly #minFrequency: number;
   /** How many texts have each lemma. */
   readonly #frequencies: ReadonlyMap<string, number>;
 
-  constructor(tagged: ReadonlyMap<string, readonly ContentWord[]>, type: Design["skeletonType"], minFrequency: number) {
+  /** The `dev` texts have skeletons too, but count toward nothing. */
+  constructor(tagged: Tagged, type: Design["skeletonType"], minFrequency: number, dev: Tagged = new Map()) {
     this.#tagged = tagged;
+    this.#dev = dev;
     this.#type = type;
     this.#minFrequency = minFrequency;
     this.#frequencies = tally([...tagged.values()].flatMap((words) => [...new Set(words.map(({ lemma }) => lemma))]));
@@ -27,11 +32,11 @@ export class Skeletons {
     const words = (): string[] => splitWords(english).map(bare);
     if (this.#type === "caption") return [...new Set(words())];
     const borrowed = (): ContentWord[] => {
-      const known = new Map(sources.flatMap((text) => this.#tagged.get(text) ?? []).map((it) => [it.word, it]));
+      const known = new Map(sources.flatMap((text) => this.#tags(text) ?? []).map((it) => [it.word, it]));
       return words().flatMap((word) => known.get(word) ?? []);
     };
     const counts = tally(
-      (this.#tagged.get(english) ?? borrowed())
+      (this.#tags(english) ?? borrowed())
         .filter(({ lemma, noun }) => (noun || this.#type !== "nouns") && this.#frequency(lemma) >= this.#minFrequency)
         .map(({ lemma }) => lemma),
     );
@@ -55,6 +60,10 @@ export class Skeletons {
       .sort((a, b) => b[1] - a[1])
       .slice(0, MOST_LABELS)
       .map(([lemma]) => lemma);
+  }
+
+  #tags(text: string): readonly ContentWord[] | undefined {
+    return this.#tagged.get(text) ?? this.#dev.get(text);
   }
 
   #frequency(lemma: string): number {

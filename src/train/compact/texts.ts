@@ -8,6 +8,8 @@ import type { Sentence } from "./corpus.js";
 
 /** An image with more captions than this gives a different few on each visit. */
 const SENTENCES_A_VISIT = 6;
+/** Ranking costs the square of this. */
+const MOST_RANKED = 20;
 /** How often a sentence is asked for with each control. */
 const SHARES = { length: 0.42, mention: 0.13, name: 0.03 };
 /** How often a visit has each kind of text that people seldom write. */
@@ -45,6 +47,12 @@ function controlled(sentence: Sentence, unusual: number, siblings: readonly stri
   return asking({ ...sentence, text }, unusual, length, { mention: named ? [named.name] : mention });
 }
 
+/** The first sentences of a paragraph, and of its English. */
+function opening({ text, lang, english }: Sentence, count: number): Sentence {
+  const cut = (whole: string): string => sentencesOf(whole).slice(0, count).join(" ");
+  return { text: cut(text), lang, english: english && cut(english) };
+}
+
 /** Paragraphs, and English sentences that are shorter or longer than people's. */
 function extras(singles: readonly Sentence[], paragraphs: readonly Sentence[], random: Random): Asked[] {
   const made: Asked[] = [];
@@ -53,8 +61,9 @@ function extras(singles: readonly Sentence[], paragraphs: readonly Sentence[], r
   const parts = paragraph ? sentencesOf(paragraph.text) : [];
   if (paragraph && (singles.length === 0 || random.chance(EXTRAS.paragraph))) {
     const { text, request } = paragraphLesson(parts, random);
-    made.push(asking({ ...paragraph, text, english: paragraph.lang === "en" ? text : paragraph.english }, 0, request));
+    made.push(asking(opening(paragraph, sentencesOf(text).length), 0, request));
   }
+  if (paragraph && singles.length === 0) made.push(asking(opening(paragraph, 1), 0));
   if (english.length > 0 && random.chance(EXTRAS.lengths)) {
     const lessons = lengthLessons(english, paragraph?.lang === "en" ? parts : [], random);
     made.push(...lessons.map(({ text, request }) => asking({ text, lang: "en", english: text }, 0, request)));
@@ -80,9 +89,14 @@ export function plainTexts(sentences: readonly Sentence[], random: Random): Aske
 export function controlledTexts(sentences: readonly Sentence[], random: Random): Asked[] {
   const isSingle = ({ text }: Sentence): boolean => sentencesOf(text).length === 1;
   const [singles, paragraphs] = [sentences.filter(isSingle), sentences.filter((sentence) => !isSingle(sentence))];
-  const ranked = byConsensus([...new Set(singles.map(({ text, english }) => english ?? text))].slice(0, 20));
-  const unusualOf = ({ text, english }: Sentence): number =>
-    ranked.length > 1 ? Math.max(0, ranked.indexOf(english ?? text)) / (ranked.length - 1) : 0.5;
+  const ranked = byConsensus(
+    random.shuffled([...new Set(singles.flatMap(({ english }) => english ?? []))]).slice(0, MOST_RANKED),
+  );
+  // One that cannot be ranked could be anything, the most usual included.
+  const unusualOf = ({ english = "" }: Sentence): number =>
+    ranked.length > 1 && ranked.includes(english)
+      ? ranked.indexOf(english) / (ranked.length - 1)
+      : random.pick([0, 0.5]);
   const siblings = singles.map(({ text }) => text);
   return [
     ...someOf(singles, random).map((sentence) => controlled(sentence, unusualOf(sentence), siblings, random)),

@@ -64,9 +64,9 @@ export function freshWeights(
 }
 
 /** The saved weights for a longer vocabulary. A new piece starts as the mean of the tokens that spelled it. */
-export function grownWeights(saved: SavedNetwork, vocabulary: readonly string[], random: Random): Tensors {
+export function grownWeights(saved: SavedNetwork, blueprint: Blueprint, random: Random): Tensors {
   const old = subwordTokenizer(saved.vocabulary);
-  const spellings = vocabulary.slice(saved.vocabulary.length).map(old.encode);
+  const spellings = blueprint.vocabulary.slice(saved.vocabulary.length).map(old.encode);
   const grown = (name: string, noise: number): [string, Values] => {
     const { data, shape } = saved.parameters[name];
     const width = shape[1] ?? 1;
@@ -84,5 +84,6 @@ export function grownWeights(saved: SavedNetwork, vocabulary: readonly string[],
     grown("head.weight", 0),
     grown("head.bias", 0),
   ];
-  return { ...saved.parameters, ...Object.fromEntries(entries) };
+  const all: Tensors = { ...saved.parameters, ...Object.fromEntries(entries) };
+  return Object.fromEntries(Object.keys(shapesOf(blueprint)).map((name) => [name, all[name]]));
 }
