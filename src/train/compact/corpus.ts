@@ -1,13 +1,8 @@
 import { chosenColumns } from "../../datasets/column-choice.js";
 import type { Entry } from "../../datasets/dataset.js";
-import { faultAt } from "../../datasets/records.js";
-import {
-  isParallelText,
-  isSentenceList,
-  readParallelText,
-  readSentenceList,
-  type SentenceRow,
-} from "../../datasets/sentences.js";
+import { plainPath } from "../../datasets/image-path.js";
+import { faultAt, warningOf } from "../../datasets/records.js";
+import { readSentences, type SentenceRow } from "../../datasets/sentences.js";
 import type { Lang } from "../../decode/languages/index.js";
 import { towerId } from "../../models/compact/tower.js";
 import { hasFeatures } from "../../models/tower.js";
@@ -50,31 +45,42 @@ export class Corpus implements Source {
   }
 
   async #entries(path: string, split?: string): Promise<Entry[]> {
-    const [lang, ...others] = this.#languages;
-    if (await isParallelText(path, this.#languages)) {
-      const options = { images: this.#options.images, split, columns: chosenColumns(this.#options.columns) };
-      return this.#grouped(await readParallelText(path, ["en", ...this.#languages], options));
+    const { images, columns, onStatus } = this.#options;
+    const sentences = await readSentences(path, this.#languages, { images, split, columns: chosenColumns(columns) });
+    if (sentences?.kind !== "parallel" && this.#languages.length > 1) {
+      throw faultAt(path, `expected a table with the columns ${this.#languages.join(", ")}.`);
     }
-    if (others.length > 0) throw faultAt(path, `expected a table with the columns ${this.#languages.join(", ")}.`);
-    if (await isSentenceList(path)) {
-      if (!this.#unpaired)
-        throw faultAt(path, "it has sentences but no images. Add --unpaired to learn from text alone.");
-      return this.#grouped(await readSentenceList(path, lang));
-    }
-    const entries = await captionSource(this.#options).read(path, split);
+    if (!sentences) return this.#captions(path, split);
+    if (sentences.kind !== "parallel" && !this.#unpaired)
+      throw faultAt(path, "it has sentences but no images. Add --unpaired to learn from text alone.");
+    const { entries, warnings } = this.#grouped(path, sentences.rows);
+    for (const warning of [...sentences.warnings, ...warnings]) onStatus?.(warning);
+    return entries;
+  }
+
+  async #captions(path: string, split?: string): Promise<Entry[]> {
+    // A row that names no image is either expected, or refused below.
+    const onStatus = (message: string): void => {
+      if (!message.startsWith(`${path}: rows that name no image`)) this.#options.onStatus?.(message);
+    };
+    const entries = await captionSource({ ...this.#options, onStatus }).read(path, split);
     const lost = this.#unpaired ? undefined : entries.find((entry) => !entry.path && entry.captions.length > 0);
     if (lost) throw faultAt(lost.place, "it names no image file. Add --unpaired to learn from text alone.");
-    for (const text of entries.flatMap((entry) => entry.captions)) this.#remember(text, lang);
+    for (const text of entries.flatMap((entry) => entry.captions)) this.#remember(text, this.#languages[0]);
     return entries;
   }
 
   /** Rows about one image become one entry, and every other row is an entry of its own. */
-  #grouped(rows: readonly SentenceRow[]): Entry[] {
+  #grouped(data: string, rows: readonly SentenceRow[]): { entries: Entry[]; warnings: string[] } {
     const entries = new Map<unknown, Entry>();
+    const leaked = new Set<string>();
     for (const row of rows) {
       const { file, path, split, place, texts } = row;
-      const entry = entries.get(file ?? row) ?? { file, path, split, place, captions: [] };
-      entries.set(file ?? row, entry);
+      const key = file ? plainPath(file) : row;
+      const entry = entries.get(key) ?? { file, path, split, place, captions: [] };
+      entries.set(key, entry);
+      entry.split ??= split;
+      if (file && split && split !== entry.split) leaked.add(file);
       // Beside images to learn English from, the English of a bare translation is only its pivot.
       const pivots = !file && !this.#unpaired && texts.size > 1;
       for (const lang of this.#languages.filter((each) => !pivots || each !== "en")) {
@@ -84,7 +90,8 @@ export class Corpus implements Source {
         this.#remember(text, lang, texts.get("en"));
       }
     }
-    return [...entries.values()];
+    const warnings = warningOf(data, "images that are in several splits, and are kept in the first", [...leaked]);
+    return { entries: [...entries.values()], warnings };
   }
 
   #remember(written: string, lang: Lang, source?: string): void {
