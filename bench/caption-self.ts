@@ -3,7 +3,7 @@ import { createInterface } from "node:readline";
 
 const built = new URL("../dist/index.js", import.meta.url).href;
 const { Captioner }: typeof import("../src/index.js") = await import(built);
-const captioner = await Captioner.load();
+const captioner = await Captioner.load(process.argv[2]);
 const startSeconds = process.uptime();
 
 for await (const line of createInterface({ input: process.stdin })) {

@@ -1,5 +1,6 @@
-// Seconds a photo, in turns with Python transformers. Usage: tsx bench/caption.ts [PHOTO...]
+// Seconds a photo, in turns with Python transformers. Usage: tsx bench/caption.ts [--model NAME] [PHOTO...]
 import { readdirSync } from "node:fs";
+import { parseArgs } from "node:util";
 import { countWords } from "../src/text/words.js";
 import { contestant, median, PYTHON, timed } from "./peer.js";
 
@@ -10,11 +11,12 @@ interface Answer {
 }
 
 const samples = readdirSync("samples").flatMap((name) => (name.endsWith(".jpg") ? [`samples/${name}`] : []));
-const photos = process.argv.length > 2 ? process.argv.slice(2) : [...samples, ...samples, ...samples];
+const { values, positionals } = parseArgs({ allowPositionals: true, options: { model: { type: "string" } } });
+const photos = positionals.length > 0 ? positionals : [...samples, ...samples, ...samples];
 
 // Each starts alone, and warms up on a photo that does not come next.
 const warmUp = { file: photos.at(-1) };
-const ours = contestant(process.execPath, "--import", "tsx", "bench/caption-self.ts");
+const ours = contestant(process.execPath, "--import", "tsx", "bench/caption-self.ts", values.model ?? "default");
 const { startSeconds } = await ours.ask<Answer>(warmUp);
 const peer = contestant(PYTHON, "bench/caption_peer.py");
 await peer.ask(warmUp);

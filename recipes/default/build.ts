@@ -1,9 +1,11 @@
 // Rebuilds the default model. Usage: tsx recipes/default/build.ts DATA PHOTOS WORK [THREADS]
 // See recipes/README.md. Run it again to go on after a stop.
 import { existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
+import { copyFile, readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { writeAtomic } from "../../src/core/atomic.js";
+import { readAdapter, writeAdapter } from "../../src/models/smolvlm/folder.js";
+import { accumulate, zeroed } from "../../src/tensor/adamw.js";
 import { textsOf } from "../coco-texts.js";
 import { ship, trainOnce } from "../training.js";
 import { photosByTurns } from "./photos.js";
@@ -41,4 +43,13 @@ for (const { name, start, end, ...settings } of STAGES) {
   await trainOnce(rows, { ...settings, out, from, dev, epochs: 1, threads });
   from = out;
 }
-await ship(from, "default");
+
+// The mean of the stages' weights does better on dev photos than the last stage's own.
+const stages = await Promise.all(STAGES.map(({ name }) => readAdapter(join(work, name))));
+const parameters = zeroed(stages[0].parameters);
+for (const stage of stages) accumulate(parameters, stage.parameters);
+for (const { data } of Object.values(parameters)) data.set(data.map((total) => total / stages.length));
+const training = { meanOf: stages.map((stage) => stage.training) };
+await writeAdapter(join(work, "mean"), { rank: stages[0].rank, parameters, training }, "");
+await copyFile(join(from, "loss.svg"), join(work, "mean", "loss.svg"));
+await ship(join(work, "mean"), "default");

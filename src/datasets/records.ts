@@ -1,21 +1,14 @@
 import { CutlineError } from "../core/errors.js";
+import type { Entry } from "./entry.js";
 import { idDamage, normalId } from "./ids.js";
 import { field, isObject } from "./json.js";
 
 /** What one row, line or item says about an image. Several may be about the same one. */
-export interface ImageRecord {
-  id?: string;
-  file?: string;
+export interface ImageRecord extends Omit<Entry, "path" | "captions"> {
   /** A subfolder that the image may be in, such as Karpathy's `filepath`. */
   folder?: string;
   /** Trimmed. An empty caption is "". */
   captions: string[];
-  split?: string;
-  paragraph?: boolean;
-  /** Whether this is one of cutline's error lines. */
-  failed?: boolean;
-  place: string;
-  fields?: ReadonlyMap<string, unknown>;
 }
 
 /** What the reader of a format gives. */
