@@ -6,7 +6,7 @@ import { compactPhotos } from "../compact/photos.js";
 import { type Parallel, trainingSentences } from "./sentences.js";
 
 /** Flickr8k training photos, with German, French and Hindi captions. */
-const FLICKR_PHOTOS = 1000;
+const FLICKR_PHOTOS = 400;
 
 /** Pairing and translating take half a minute, so the sentences are kept in `work`. */
 async function allSentences(data: string, work: string): Promise<Parallel[]> {

@@ -2,8 +2,8 @@ import type { TrainOptions } from "../../src/index.js";
 import { FOREIGN } from "../multilingual/dev.js";
 
 /** The one small configuration of every run. */
-export const PHOTOS = 2000;
-export const SETTINGS = { family: "compact", size: "tiny", controls: false, epochs: 2, batch: 10 } as const;
+export const PHOTOS = 3000;
+export const SETTINGS = { family: "compact", size: "tiny", controls: false, epochs: 1, batch: 10 } as const;
 export const MIN_FREQUENCY = 5;
 export const VOCABULARY = { english: 2000, foreign: 3500 };
 
