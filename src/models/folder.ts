@@ -7,6 +7,7 @@ import { writeAtomic } from "../core/atomic.js";
 import { CutlineError, fileError, messageOf } from "../core/errors.js";
 import type { Tensors } from "../tensor/adamw.js";
 import { pendingFloats, readSafetensors, serialise } from "../tensor/safetensors.js";
+import type { PinnedRepo } from "./hub/pins.js";
 
 // What the model folders of every family have in common.
 
@@ -21,6 +22,11 @@ const HEADER = z.object({ format: z.literal(FORMAT), version: z.int().min(1) });
 /** How a model was trained. Nothing in it changes a caption. */
 export const TRAINING_RECORD = z.record(z.string(), z.unknown()).default({});
 export type TrainingRecord = Readonly<Record<string, unknown>>;
+
+/** The identity of the frozen weights that a model was trained on, and of the way from an image to its features. */
+export function frozenOf({ repo, revision, files }: PinnedRepo, tower: string): Record<string, string> {
+  return { repo, revision, sha256: files["model.safetensors"].sha256, tower };
+}
 
 export function exactly(fields: Readonly<Record<string, string>>): z.ZodType {
   return z.object(Object.fromEntries(Object.entries(fields).map(([key, value]) => [key, z.literal(value)])));

@@ -1,24 +1,16 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { parseControls } from "../../src/decode/controls.js";
 import { decodePixels } from "../../src/images/pixels.js";
 import { Captioner } from "../../src/index.js";
 import { controlsArbitrary, violations } from "../decode/oracle.js";
+import { accepted } from "./accepted.js";
 
 // The real decoder, watched: it runs exactly when an image is about to go through the tower.
 vi.mock("../../src/images/pixels.js", { spy: true });
 
 const CAT = "samples/cat.jpg";
 const COFFEE = "samples/coffee.jpg";
-
-function accepted(controls) {
-  try {
-    return (parseControls(controls).words?.min ?? 0) <= 30;
-  } catch {
-    return false;
-  }
-}
 
 describe.each(["default", "compact", "multilingual", "base"])("the %s model", (model) => {
   let captioner;

@@ -1,20 +1,12 @@
 import fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { parseControls } from "../../src/decode/controls.js";
 import { Captioner } from "../../src/index.js";
 import { cutline, jsonLines } from "../cli/spawn.js";
 import { saved } from "../datasets/scratch.js";
 import { controlsArbitrary, violations } from "../decode/oracle.js";
+import { accepted } from "./accepted.js";
 
 const CAT = "samples/cat.jpg";
-
-function accepted(controls) {
-  try {
-    return (parseControls(controls).words?.min ?? 0) <= 30;
-  } catch {
-    return false;
-  }
-}
 
 let captioner;
 beforeAll(async () => {

@@ -6,6 +6,7 @@ import type { Tensors } from "../../tensor/adamw.js";
 import { FIXED_TOKENS } from "../../text/vocabulary.js";
 import {
   exactly,
+  frozenOf,
   readConfig,
   readJsonFile,
   readParameters,
@@ -20,12 +21,7 @@ import { SIGLIP, TOWER_VARIANT } from "./tower.js";
 
 export const COMPACT = "compact";
 
-const FROZEN = {
-  repo: SIGLIP.repo,
-  revision: SIGLIP.revision,
-  sha256: SIGLIP.files["model.safetensors"].sha256,
-  tower: TOWER_VARIANT,
-};
+const FROZEN = frozenOf(SIGLIP, TOWER_VARIANT);
 
 const CONFIG = z.object({
   frozen: exactly(FROZEN),

@@ -4,6 +4,7 @@ import { adapterShapes } from "../../networks/adapter.js";
 import type { Tensors } from "../../tensor/adamw.js";
 import {
   exactly,
+  frozenOf,
   readConfig,
   readParameters,
   TRAINING_RECORD,
@@ -20,12 +21,7 @@ export const MAX_RANK = 128;
 const FAMILY = "smolvlm-adapter";
 const WEIGHTS_FILE = "adapter.safetensors";
 
-const FROZEN = {
-  repo: SMOLVLM.repo,
-  revision: SMOLVLM.revision,
-  sha256: SMOLVLM.files["model.safetensors"].sha256,
-  tower: TOWER_VARIANT,
-};
+const FROZEN = frozenOf(SMOLVLM, TOWER_VARIANT);
 
 const CONFIG = z.object({
   family: z.literal(FAMILY),

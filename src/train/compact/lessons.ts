@@ -10,6 +10,7 @@ import { type Asked, controlledTexts, plainTexts } from "./texts.js";
 const PLANNED = 0.35;
 /** A second stage that sees only true skeletons trusts them too much. The rest, after these, are guesses. */
 const SKELETONS = { true: 0.65, edited: 0.2 };
+const KEPT_WITHOUT_IMAGE = 0.85;
 
 export interface CompactLesson extends Task {
   /** Absent where only the skeleton is learned. */
@@ -55,14 +56,13 @@ async function givenFor(
   if (!truth) return material.predicted();
   const draw = random.next();
   if (draw < SKELETONS.true) return truth;
-  const guess = draw < SKELETONS.true + SKELETONS.edited ? undefined : await material.predicted();
-  // A sibling's skeleton is as true of the image as a user's edit is, so a model with controls must not learn to ignore one.
-  const standIn = design.controls || draw < SKELETONS.true + SKELETONS.edited ? undefined : sibling();
-  return (
-    guess ??
-    standIn ??
-    (hasImage ? edited(truth, englishOf(material), random) : truth.filter(() => random.chance(0.85)))
-  );
+  if (draw >= SKELETONS.true + SKELETONS.edited) {
+    // A sibling's skeleton is as true of the image as a user's edit is, so a model with controls must not learn to ignore it.
+    const guess = (await material.predicted()) ?? (design.controls ? undefined : sibling());
+    if (guess) return guess;
+  }
+  // Without an image, nothing could contradict a wrong lemma.
+  return hasImage ? edited(truth, englishOf(material), random) : truth.filter(() => random.chance(KEPT_WITHOUT_IMAGE));
 }
 
 async function lessonsFor(asked: Asked, material: Material, random: Random): Promise<CompactLesson[]> {
