@@ -23,6 +23,6 @@ async function rows(): Promise<object[]> {
 }
 
 const out = join(work, "multilingual");
-const settings = { epochs: 1.2, batch: 48, rate: 0.0014, vocabulary: 6000, minFrequency: 5 };
+const settings = { epochs: 1, batch: 48, rate: 0.0014, vocabulary: 6000, minFrequency: 5 };
 await trainOnce(rows, { ...settings, from: "compact", languages: LANGS, out, threads });
 await ship(out, "multilingual");

@@ -7,6 +7,11 @@ import type { Step } from "./scorer.js";
 const LEAST_LOG_PROBABILITY = -50;
 /** A live hypothesis could still win if this many more tokens at no cost would put it ahead. */
 const FREE_TOKENS = 3;
+/**
+ * Imposed tokens are charged as if every caption had this many tokens. Spread over the caption's own length, the cost of
+ * a rare mention would make it pay to ramble first.
+ */
+const USUAL_TOKENS = 12;
 
 export interface Decoded {
   readonly text: string;
@@ -28,6 +33,8 @@ export interface BeamSettings {
 
 interface Path {
   readonly score: number;
+  /** The part of the score that is from imposed tokens. */
+  readonly imposed: number;
   readonly logProbability: number;
   readonly regret: number;
   readonly spelling?: boolean;
@@ -53,7 +60,7 @@ export class Beam<State> {
   constructor(guide: Guide<State>, settings: BeamSettings) {
     this.#guide = guide;
     this.#settings = settings;
-    this.#live = [{ state: guide.start, score: 0, logProbability: 0, regret: 0, tokens: 0, forced: false }];
+    this.#live = [{ state: guide.start, score: 0, imposed: 0, logProbability: 0, regret: 0, tokens: 0, forced: false }];
     this.#anchor = { index: 0, proven: guide.start };
   }
 
@@ -95,6 +102,7 @@ export class Beam<State> {
       move,
       parent,
       score,
+      imposed: from.imposed + (move.imposed && !free ? logProbability : 0),
       rank: score - (move.debt ?? 0),
       regret: from.regret + (from.spelling ? 0 : loss),
       spelling: move.kind === "spelling",
@@ -104,12 +112,13 @@ export class Beam<State> {
     };
   }
 
-  #merit(score: number, tokens: number): number {
-    return score / tokens ** this.#settings.lengthPenalty;
+  #merit({ score, imposed, tokens }: Path, spare: number = 0): number {
+    const { lengthPenalty } = this.#settings;
+    return (score - imposed) / (tokens + spare) ** lengthPenalty + imposed / USUAL_TOKENS ** lengthPenalty;
   }
 
-  #canWin({ score, tokens }: Path, spare: number = FREE_TOKENS): boolean {
-    return !this.#best || this.#merit(score, tokens + spare) > this.#merit(this.#best.score, this.#best.tokens);
+  #canWin(path: Path, spare: number = FREE_TOKENS): boolean {
+    return !this.#best || this.#merit(path, spare) > this.#merit(this.#best);
   }
 
   #keepIfBest(hypothesis: Hypothesis<State>): void {
