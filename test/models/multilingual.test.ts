@@ -38,8 +38,7 @@ describe.each([
 
   test("mention and avoid are in that language", async () => {
     const { text } = await captioner.caption(CAT, { lang, mention: [dog], avoid: [cat] });
-    expect(text).toContain(dog);
-    expect(violations(text, { lang, avoid: [cat] })).toEqual([]);
+    expect(violations(text, { lang, mention: [dog], avoid: [cat] })).toEqual([]);
   });
 
   test("it keeps every control in random combinations", async () => {
