@@ -21,7 +21,7 @@ describe.each([
   let features;
 
   beforeAll(async () => {
-    model = await loadSmolVlm("base", { precision });
+    model = await loadSmolVlm({ precision });
     const pixels = await sharp(fixture("photo.png")).resize(512, 512, { kernel: "nearest" }).raw().toBuffer();
     features = await model.tower.features(pixels);
   });
