@@ -95,7 +95,7 @@ export function tablesOf(results: Results): Record<string, string> {
   const minutes = Object.values(results).flatMap((result) => result?.minutes ?? []);
 
   return {
-    time: `The ${minutes.length} runs trained for ${Math.min(...minutes)} to ${Math.max(...minutes)} minutes each, on one thread.`,
+    time: `The ${minutes.length} runs trained for a median of ${minutes.toSorted((a, b) => a - b)[minutes.length >> 1]} minutes, on one thread.`,
     claim: table(
       ["on Flickr8k", "CIDEr", "gain in CIDEr", "gain in METEOR", "gain in spiceLite", "the paper's gain in ratings"],
       [
