@@ -6,20 +6,14 @@ import type { TrainFlags } from "../src/cli/train.js";
 import { runTrain } from "../src/cli/train-run.js";
 import { writeAtomic } from "../src/core/atomic.js";
 
-export function writeRows(path: string, rows: readonly object[]): Promise<void> {
-  return writeAtomic(
-    path,
-    rows.map((row) => `${JSON.stringify(row)}\n`),
-  );
-}
-
 /** Runs `cutline train` on `rows`, which are written beside the model folder, unless that is finished already. */
 export async function trainOnce(
   rows: () => readonly object[] | Promise<readonly object[]>,
   flags: TrainFlags,
 ): Promise<void> {
   if (existsSync(join(flags.out, "config.json"))) return;
-  await writeRows(`${flags.out}.jsonl`, await rows());
+  const lines = (await rows()).map((row) => `${JSON.stringify(row)}\n`);
+  await writeAtomic(`${flags.out}.jsonl`, lines);
   const code = await runTrain(`${flags.out}.jsonl`, flags);
   if (code !== 0) process.exit(code);
 }

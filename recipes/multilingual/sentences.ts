@@ -1,11 +1,12 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
+import type { Lang } from "../../src/decode/languages/index.js";
 import { type Captions, groupBy, readJson } from "../coco.js";
 import { align } from "./align.js";
 import { translate } from "./phrasebook/index.js";
 import { readTable } from "./table.js";
-import { type Lang, tidy } from "./tidy.js";
+import { tidy } from "./tidy.js";
 
 /** An English sentence and its translations. */
 export interface Parallel {

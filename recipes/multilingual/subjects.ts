@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
+import type { Lang } from "../../src/decode/languages/index.js";
 import { type Captions, groupBy, readJson } from "../coco.js";
 import { readTable } from "./table.js";
-import { type Lang, withoutNukta } from "./tidy.js";
+import { withoutNukta } from "./tidy.js";
 
 export interface Subject {
   file: string;

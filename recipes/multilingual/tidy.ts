@@ -1,6 +1,5 @@
+import type { Lang } from "../../src/decode/languages/index.js";
 import { textsOf } from "../coco-texts.js";
-
-export type Lang = "en" | "fr" | "it" | "de" | "es" | "hi";
 
 const LATIN = /^[\p{Script=Latin}\d ,'%-]+$/u;
 const DEVANAGARI = /^[\u0900-\u0963\d ,-]+$/;

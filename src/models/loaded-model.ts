@@ -1,6 +1,5 @@
 import type { Request } from "../decode/request.js";
-import type { Abilities } from "./abilities.js";
-import { abilitiesOf } from "./abilities.js";
+import { type Abilities, abilitiesOf } from "./abilities.js";
 import { type Caption, writeCaption } from "./caption.js";
 import { loadEngine } from "./load.js";
 import type { LoadOptions } from "./load-options.js";
