@@ -19,6 +19,7 @@ export function addControlFlags(command: Command): void {
     .option("--count <n>", "sample this many captions", numeric)
     .option("--top-p <p>", "sample from this share of the probability", numeric)
     .option("--seed <n>", "make sampling repeatable", numeric)
+    .option("--end-decay <factor>", "LaBERT only: below 1, makes an early end less likely", numeric)
     .option("--no-enforce", "lift every guarantee, to measure the model alone")
     .option("--min-confidence <p>", "mark less confident captions for review", numeric);
 }

@@ -29,6 +29,7 @@ const CONVERT: Record<keyof Controls, Convert> = {
   count: whole,
   topP: fraction,
   seed: whole,
+  endDecay: fraction,
   enforce: truth,
   minConfidence: fraction,
 };

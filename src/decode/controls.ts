@@ -37,10 +37,12 @@ export interface Controls {
   lang?: Lang;
   /** How many captions to sample. */
   count?: number;
-  /** Samples come from the likeliest tokens that together have this probability. The default is 0.9. */
+  /** Samples come from the likeliest tokens that together have this probability. The default is 0.9, or 0.95 for LaBERT. */
   topP?: number;
   /** The same seed gives the same samples. The default is 0. */
   seed?: number;
+  /** LaBERT only: makes an early end less likely, the more so the lower it is. The default, 1, changes nothing. */
+  endDecay?: number;
   /** `false` lifts every constraint and ban, and leaves the model only conditioned. For measuring a model. */
   enforce?: boolean;
   /** Adds `review` to the result, which is true where the confidence is below this. It never changes the caption. */
@@ -68,7 +70,7 @@ function line(maxChars: number): z.ZodString {
     .refine((text) => countChars(text) <= maxChars && !UNWRITABLE.test(text));
 }
 
-function rangeOf(words: number | string): Range {
+export function rangeOf(words: number | string): Range {
   const [, min, max = min] = /^\s*(\d+)\s*(?:[-–]\s*(\d+)\s*)?$/.exec(String(words)) ?? [];
   return { min: Number(min), max: Number(max) };
 }
@@ -101,6 +103,7 @@ const schema = z
     count: z.int().min(1).max(LIMITS.count),
     topP: z.number().gt(0).max(1),
     seed: z.int().min(0),
+    endDecay: z.number().gt(0).max(1),
     enforce: z.boolean(),
     minConfidence: z.number().min(0).max(1),
   })
@@ -123,6 +126,7 @@ const EXPECTED: Record<keyof Controls, string> = {
   count: `a whole number from 1 to ${LIMITS.count}`,
   topP: "a number above 0 and at most 1",
   seed: "a whole number, 0 or more,",
+  endDecay: "a number above 0 and at most 1",
   enforce: "true or false",
   minConfidence: "a number from 0 to 1",
 };

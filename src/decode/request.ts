@@ -17,6 +17,7 @@ export interface Request {
   readonly count?: number;
   readonly topP?: number;
   readonly seed?: number;
+  readonly endDecay?: number;
   readonly enforce: boolean;
   readonly minConfidence?: number;
 }

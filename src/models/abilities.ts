@@ -1,9 +1,11 @@
-import { basename, resolve } from "node:path";
 import { CutlineError } from "../core/errors.js";
-import type { Controls } from "../decode/controls.js";
+import { type Controls, LIMITS, rangeOf } from "../decode/controls.js";
 import type { Lang } from "../decode/languages/index.js";
-import { COMPACT, readCompactConfig } from "./compact/folder.js";
-import { familyOf, modelFolder } from "./folder.js";
+import { MOST_WORDS } from "../decode/refine-words.js";
+import type { Request } from "../decode/request.js";
+import { configOf, type ModelConfig } from "./config.js";
+
+type Refusable = "skeleton" | "predictSkeleton" | "mention" | "prefix" | "maxChars" | "endDecay";
 
 /** What a model can be asked. It is known before anything heavy is loaded. */
 export interface Abilities {
@@ -11,7 +13,9 @@ export interface Abilities {
   /** The first is the one that it writes when none is asked for. */
   readonly languages: readonly Lang[];
   /** The controls that it cannot keep. */
-  readonly refuses: readonly ("skeleton" | "predictSkeleton")[];
+  readonly refuses: readonly Refusable[];
+  /** The longest caption that it can write. */
+  readonly mostWords: number;
   /** Whether every caption comes from a skeleton, asked for or not. */
   readonly alwaysPlans: boolean;
 }
@@ -21,24 +25,39 @@ export function modelFor(lang: Lang = "en"): string {
   return lang === "en" ? "default" : "multilingual";
 }
 
+export function abilitiesFrom(model: ModelConfig): Abilities {
+  const usual = { name: model.name, languages: ["en"], mostWords: LIMITS.words, alwaysPlans: false } as const;
+  const skeletons = ["skeleton", "predictSkeleton"] as const;
+  switch (model.kind) {
+    case "base":
+      return { ...usual, refuses: ["predictSkeleton", "endDecay"] };
+    case "adapter":
+      return { ...usual, refuses: ["endDecay"] };
+    case "encoder-decoder": {
+      const { languages, conditioning, alwaysPlans } = model.config.writer;
+      return { ...usual, languages, alwaysPlans, refuses: [...(conditioning === "none" ? skeletons : []), "endDecay"] };
+    }
+    case "labert":
+      return { ...usual, mostWords: MOST_WORDS, refuses: [...skeletons, "mention", "prefix", "maxChars"] };
+  }
+}
+
 export async function abilitiesOf(model: string): Promise<Abilities> {
-  const folder = modelFolder(model);
-  if (!folder) return { name: model, languages: ["en"], refuses: ["predictSkeleton"], alwaysPlans: false };
-  const name = basename(resolve(folder));
-  if ((await familyOf(folder)) !== COMPACT) return { name, languages: ["en"], refuses: [], alwaysPlans: false };
-  const { languages, conditioning, alwaysPlans } = (await readCompactConfig(folder)).writer;
-  return { name, languages, refuses: conditioning === "none" ? ["skeleton", "predictSkeleton"] : [], alwaysPlans };
+  return abilitiesFrom(await configOf(model));
 }
 
 export function refuseUnsupported(
-  { name, languages, refuses }: Abilities,
-  controls: Pick<Controls, "lang" | "skeleton" | "predictSkeleton">,
+  { name, languages, refuses, mostWords }: Abilities,
+  controls: Controls | Request,
 ): void {
-  const { lang } = controls;
+  const { lang, words } = controls;
   if (lang && !languages.includes(lang)) {
     const message = `lang "${lang}" is not supported by the model ${name}, which writes ${languages.join(", ")}`;
     throw new CutlineError("unsupported_control", `${message}. Name no model, or use "${modelFor(lang)}"`);
   }
-  const refused = refuses.find((control) => controls[control]);
+  const refused = refuses.find((control) => [controls[control]].flat().some(Boolean));
   if (refused) throw new CutlineError("unsupported_control", `${refused} is not supported by the model ${name}`);
+  if (words && (typeof words === "object" ? words : rangeOf(words)).min > mostWords) {
+    throw new CutlineError("unsupported_control", `words above ${mostWords} is not supported by the model ${name}`);
+  }
 }

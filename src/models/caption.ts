@@ -36,6 +36,23 @@ function summarise({ text, confidence, forced }: Decoded): Alternative {
   return { text, words: countWords(text), confidence: Number(confidence.toFixed(4)), forced };
 }
 
+/** The result for a request whose `skeleton` is the plan, if any. `samples` is called only where they are asked for. */
+export async function captionOf(
+  model: string,
+  request: Request,
+  best: Decoded,
+  samples: () => Promise<Decoded[]>,
+): Promise<Caption> {
+  const { text, ...rest } = summarise(best);
+  const skeleton = request.skeleton ?? (request.lang === "en" ? skeletonOf(text) : []);
+  const caption: Caption = { text, lang: request.lang, skeleton, ...rest, model };
+  if (request.minConfidence !== undefined) caption.review = caption.confidence < request.minConfidence;
+  if ((request.count ?? request.topP ?? request.seed) !== undefined) {
+    caption.alternatives = (await samples()).map(summarise);
+  }
+  return caption;
+}
+
 /** Plans a skeleton if one is called for, and then writes. */
 export async function writeCaption(
   { name: model, alwaysPlans, tokenizer }: Author,
@@ -46,12 +63,6 @@ export async function writeCaption(
   let plan = asked.skeleton && neutralised(asked.skeleton, asked);
   if (alwaysPlans || asked.predictSkeleton) plan ??= skeletonFrom(await encoding.plan(asked, signal), asked);
   const request = { ...asked, skeleton: plan };
-  const { text, ...rest } = summarise(await search(encoding.scorer(request), tokenizer, request, { signal }));
-  const skeleton = plan ?? (request.lang === "en" ? skeletonOf(text) : []);
-  const caption: Caption = { text, lang: request.lang, skeleton, ...rest, model };
-  if (request.minConfidence !== undefined) caption.review = caption.confidence < request.minConfidence;
-  if ((request.count ?? request.topP ?? request.seed) !== undefined) {
-    caption.alternatives = (await sample(encoding.scorer(request), tokenizer, request, { signal })).map(summarise);
-  }
-  return caption;
+  const best = await search(encoding.scorer(request), tokenizer, request, { signal });
+  return captionOf(model, request, best, () => sample(encoding.scorer(request), tokenizer, request, { signal }));
 }

@@ -43,6 +43,7 @@ export class Captioner {
       const file = await readImage(image);
       if (!handsOver) return this.#model.caption(file, request, signal);
       this.#multilingual ??= await LoadedModel.load(modelFor(request.lang), { ...this.#options, signal });
+      refuseUnsupported(this.#multilingual.abilities, request);
       return this.#multilingual.caption(file, request, signal);
     });
   }

@@ -1,26 +1,36 @@
 import { constant } from "../tensor/tensor.js";
-import { COMPACT, readCompact } from "./compact/folder.js";
+import { abilitiesFrom } from "./abilities.js";
+import { readCompact } from "./compact/folder.js";
 import { loadCompact } from "./compact/model.js";
 import { loadTower } from "./compact/tower.js";
+import type { ModelConfig } from "./config.js";
 import type { EngineOptions } from "./engine.js";
-import { familyOf, modelFolder } from "./folder.js";
-import type { Engine } from "./model.js";
+import { modelFolder } from "./folder.js";
+import { readLabert } from "./labert/folder.js";
+import { loadLabert } from "./labert/model.js";
 import { readAdapter } from "./smolvlm/folder.js";
 import { loadSmolVlm } from "./smolvlm/model.js";
+import { leftToRight, type Writer } from "./writer.js";
 
 const NON_COMMERCIAL =
   "The multilingual model learned from data for non-commercial use only (Multi30k, Hindi Visual Genome, Flickr8k)";
 
-export async function loadEngine(model: string, options: EngineOptions): Promise<Engine> {
-  const folder = modelFolder(model);
-  if (!folder) return loadSmolVlm(options);
-  if (model === "multilingual") options.onStatus?.(NON_COMMERCIAL);
-  if ((await familyOf(folder)) === COMPACT) {
-    return loadCompact(await readCompact(folder), await loadTower(options), options);
+export async function loadWriter(model: ModelConfig, options: EngineOptions): Promise<Writer> {
+  const abilities = abilitiesFrom(model);
+  switch (model.kind) {
+    case "base":
+      return leftToRight(await loadSmolVlm(options), abilities);
+    case "adapter": {
+      const saved = await readAdapter(model.folder);
+      const constants = Object.entries(saved.parameters).map(([name, values]) => [name, constant(values)]);
+      return leftToRight(await loadSmolVlm(options, { parameters: Object.fromEntries(constants) }), abilities);
+    }
+    case "encoder-decoder": {
+      if (model.folder === modelFolder("multilingual")) options.onStatus?.(NON_COMMERCIAL);
+      const saved = await readCompact(model.folder, model.config);
+      return leftToRight(await loadCompact(saved, await loadTower(options), options), abilities);
+    }
+    case "labert":
+      return loadLabert(model.name, await readLabert(model.folder, model.config), await loadTower(options), options);
   }
-  const saved = await readAdapter(folder);
-  const parameters = Object.fromEntries(
-    Object.entries(saved.parameters).map(([name, values]) => [name, constant(values)]),
-  );
-  return loadSmolVlm(options, { parameters });
 }

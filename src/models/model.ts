@@ -11,7 +11,7 @@ export interface Encoding {
   plan(request: Request, signal?: AbortSignal): Promise<string>;
 }
 
-/** A model in memory: what every family gives `Captioner`. */
+/** A model in memory that writes from left to right. */
 export interface Engine {
   readonly tower: Tower;
   readonly tokenizer: Tokenizer;

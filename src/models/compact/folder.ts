@@ -21,9 +21,11 @@ import { SIGLIP, TOWER_VARIANT } from "./tower.js";
 
 export const COMPACT = "compact";
 
-const FROZEN = frozenOf(SIGLIP, TOWER_VARIANT);
+export const FROZEN = frozenOf(SIGLIP, TOWER_VARIANT);
 
-const CONFIG = z.object({
+export const COMPACT_CONFIG = z.object({
+  family: z.literal(COMPACT),
+  network: z.literal("encoder-decoder").optional(),
   frozen: exactly(FROZEN),
   writer: DESIGN,
   predictor: DESIGN.optional(),
@@ -52,16 +54,13 @@ export function shapesOf({ design, vocabulary, labels }: Blueprint): Record<stri
   return encoderDecoderShapes(design.size, counts);
 }
 
-export function readCompactConfig(folder: string): Promise<z.infer<typeof CONFIG>> {
-  return readConfig(folder, CONFIG);
-}
-
-export async function readCompact(folder: string): Promise<SavedCompact> {
+/** `config` is the folder's, where it has been read already. */
+export async function readCompact(folder: string, config?: z.infer<typeof COMPACT_CONFIG>): Promise<SavedCompact> {
   const read = async (name: string, design: Design): Promise<SavedNetwork> => {
     const blueprint = { design, ...(await readJsonFile(join(folder, `${name}.json`), WORDS)) };
     return { ...blueprint, parameters: readParameters(join(folder, `${name}.safetensors`), shapesOf(blueprint)) };
   };
-  const { writer, predictor } = await readCompactConfig(folder);
+  const { writer, predictor } = config ?? (await readConfig(folder, COMPACT_CONFIG));
   return { writer: await read("writer", writer), predictor: predictor && (await read("predictor", predictor)) };
 }
 

@@ -41,10 +41,15 @@ export const GRID_REGIONS = 1 + GRID * GRID;
 /** A patch outside a box keeps this much weight, so that a box of no area still has features. */
 const OUTSIDE = 1e-20;
 
-const CELLS = Array.from({ length: GRID * GRID }, (_, cell): Box => {
-  const [column, row] = [cell % GRID, Math.floor(cell / GRID)];
-  return [column / GRID, row / GRID, (column + 1) / GRID, (row + 1) / GRID];
-});
+/** The cells of a square grid, row by row. */
+export function gridOf(side: number): Box[] {
+  return Array.from({ length: side * side }, (_, cell): Box => {
+    const [column, row] = [cell % side, Math.floor(cell / side)];
+    return [column / side, row / side, (column + 1) / side, (row + 1) / side];
+  });
+}
+
+const CELLS = gridOf(GRID);
 
 /** The log of the share of each patch that lies in the box. */
 function maskOf([left, top, right, bottom]: Box): number[] {

@@ -3,6 +3,7 @@ import { CutlineError } from "../../core/errors.js";
 import { CHOICES, type Design, SIZES } from "../../models/compact/design.js";
 import { COMPACT, readCompact, type SavedCompact, type SavedNetwork } from "../../models/compact/folder.js";
 import { familyOf } from "../../models/folder.js";
+import { isLabert } from "../../models/labert/folder.js";
 import { refuseChange, type TrainOptions } from "../options.js";
 import type { Starts } from "../starts.js";
 
@@ -21,6 +22,8 @@ function refusal(message: string): CutlineError {
 
 async function compactModel(model: string, option: string, starts: Starts): Promise<SavedCompact> {
   const folder = starts.folderOf(model);
+  if (folder && (await isLabert(folder)))
+    throw refusal(`Expected an encoder-decoder for ${option}, but ${model} is a LaBERT`);
   if (folder && (await familyOf(folder)) === COMPACT) return readCompact(folder);
   throw refusal(`Expected a model of the compact family for ${option}, but received ${model}`);
 }

@@ -29,20 +29,20 @@ function standardisation(samples: readonly Values[]): Tensors {
   };
 }
 
-/** The log of each token's share of the texts, so that the first steps need not learn it. */
-function tokenPrior(vocabulary: readonly string[], texts: readonly string[]): Values {
-  const { encode, end } = subwordTokenizer(vocabulary);
-  const counts = new Float32Array(FIXED_TOKENS + vocabulary.length).fill(1);
-  for (const text of texts) for (const token of [...encode(` ${text}`), end]) counts[token]++;
-  const mean = counts.reduce((total, count) => total + Math.log(count), 0) / counts.length;
-  return { data: counts.map((count) => Math.log(count) - mean), shape: [counts.length] };
+/** The log of each token's share, so that the first steps need not learn it. */
+function tokenPrior(counts: Float32Array): Values {
+  const mean = counts.reduce((total, count) => total + Math.log(count + 1), 0) / counts.length;
+  return { data: counts.map((count) => Math.log(count + 1) - mean), shape: [counts.length] };
 }
 
-/** Each residual block starts by adding nothing. `samples` are the features of some training images. */
-export function freshWeights(
-  blueprint: Blueprint,
+/**
+ * Each residual block starts by adding nothing. `samples` are the features of some training images, and `counts` say
+ * how often each token is to be written.
+ */
+export function firstWeights(
+  shapes: Readonly<Record<string, readonly number[]>>,
   samples: readonly Values[],
-  texts: readonly string[],
+  counts: Float32Array,
   random: Random,
 ): Tensors {
   const start = (name: string, shape: readonly number[]): (() => number) => {
@@ -52,23 +52,30 @@ export function freshWeights(
     const spread = (/^summary/.test(name) ? 0.5 : 1) / Math.sqrt(shape[name === "tokens.weight" ? 1 : 0]);
     return () => spread * random.normal();
   };
-  const weights = Object.entries(shapesOf(blueprint)).map(([name, shape]) => [
+  const weights = Object.entries(shapes).map(([name, shape]) => [
     name,
     { shape, data: new Float32Array(elementCount(shape)).map(start(name, shape)) },
   ]);
-  return {
-    ...Object.fromEntries(weights),
-    ...standardisation(samples),
-    "head.bias": tokenPrior(blueprint.vocabulary, texts),
-  };
+  return { ...Object.fromEntries(weights), ...standardisation(samples), "head.bias": tokenPrior(counts) };
 }
 
-/** The saved weights for a longer vocabulary. A new piece starts as the mean of the tokens that spelled it. */
-export function grownWeights(saved: SavedNetwork, blueprint: Blueprint, random: Random): Tensors {
-  const old = subwordTokenizer(saved.vocabulary);
-  const spellings = blueprint.vocabulary.slice(saved.vocabulary.length).map(old.encode);
+/** An encoder-decoder that is to learn `texts`. */
+export function freshWeights(
+  blueprint: Blueprint,
+  samples: readonly Values[],
+  texts: readonly string[],
+  random: Random,
+): Tensors {
+  const { encode, end } = subwordTokenizer(blueprint.vocabulary);
+  const counts = new Float32Array(FIXED_TOKENS + blueprint.vocabulary.length);
+  for (const text of texts) for (const token of [...encode(` ${text}`), end]) counts[token]++;
+  return firstWeights(shapesOf(blueprint), samples, counts, random);
+}
+
+/** The tables with a row for each token, lengthened. Each new token starts as the mean of its `spellings`. */
+export function grownTables(parameters: Tensors, spellings: readonly (readonly number[])[], random: Random): Tensors {
   const grown = (name: string, noise: number): [string, Values] => {
-    const { data, shape } = saved.parameters[name];
+    const { data, shape } = parameters[name];
     const width = shape[1] ?? 1;
     const whole = new Float32Array(data.length + spellings.length * width).map((_, at) => {
       if (at < data.length) return data[at];
@@ -80,10 +87,17 @@ export function grownWeights(saved: SavedNetwork, blueprint: Blueprint, random: 
   };
   // Without noise, pieces of the same few bytes would be hard to tell apart.
   const entries = [
-    grown("tokens.weight", saved.design.size.width ** -0.5),
+    grown("tokens.weight", parameters["tokens.weight"].shape[1] ** -0.5),
     grown("head.weight", 0),
     grown("head.bias", 0),
   ];
-  const all: Tensors = { ...saved.parameters, ...Object.fromEntries(entries) };
+  return Object.fromEntries(entries);
+}
+
+/** The saved weights for a longer vocabulary. A new piece starts as the mean of the tokens that spelled it. */
+export function grownWeights(saved: SavedNetwork, blueprint: Blueprint, random: Random): Tensors {
+  const old = subwordTokenizer(saved.vocabulary);
+  const spellings = blueprint.vocabulary.slice(saved.vocabulary.length).map(old.encode);
+  const all: Tensors = { ...saved.parameters, ...grownTables(saved.parameters, spellings, random) };
   return Object.fromEntries(Object.keys(shapesOf(blueprint)).map((name) => [name, all[name]]));
 }

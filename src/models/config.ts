@@ -1,0 +1,31 @@
+import { basename, resolve } from "node:path";
+import { z } from "zod";
+import { COMPACT_CONFIG } from "./compact/folder.js";
+import { modelFolder, readConfig } from "./folder.js";
+import { LABERT_CONFIG } from "./labert/folder.js";
+
+const CONFIG = z.discriminatedUnion("family", [
+  z.object({ family: z.literal("smolvlm-adapter") }),
+  z.discriminatedUnion("network", [COMPACT_CONFIG, LABERT_CONFIG]),
+]);
+
+type Stored<Kind, Schema> = { readonly kind: Kind; readonly folder: string; readonly config: z.infer<Schema> };
+
+/** A model as its `config.json` describes it. `base` has no folder. */
+export type ModelConfig = { readonly name: string } & (
+  | { readonly kind: "base" }
+  | { readonly kind: "adapter"; readonly folder: string }
+  | Stored<"encoder-decoder", typeof COMPACT_CONFIG>
+  | Stored<"labert", typeof LABERT_CONFIG>
+);
+
+export async function configOf(model: string): Promise<ModelConfig> {
+  const folder = modelFolder(model);
+  if (!folder) return { kind: "base", name: model };
+  const place = { folder, name: basename(resolve(folder)) };
+  const config = await readConfig(folder, CONFIG);
+  if (config.family !== "compact") return { ...place, kind: "adapter" };
+  return config.network === "labert"
+    ? { ...place, kind: "labert", config }
+    : { ...place, kind: "encoder-decoder", config };
+}

@@ -1,0 +1,61 @@
+import type { Question } from "../../decode/refine.js";
+import { EDGE, slotsOf } from "../../decode/refine-words.js";
+import { type SlotInputs, WINDOW } from "../../networks/labert.js";
+import { REGION } from "../../networks/transformer.js";
+import { stackRows } from "../../tensor/rows.js";
+import type { Feeds } from "../../tensor/runtime.js";
+import { input, type Values } from "../../tensor/tensor.js";
+import { indices } from "../compact/feeds.js";
+import { type LabertDesign, streamRegions } from "./design.js";
+
+/** A pass holds at most this many regions and slots, which bounds its memory. */
+const MOST_PLACES = 1500;
+
+export const REGIONS = input("regions", ["batch", "regions", REGION]);
+export const WHOLE = input("whole", ["batch", REGION]);
+
+export const SLOT_INPUTS: SlotInputs = {
+  windows: input("windows", ["batch*slots*window"], "int32"),
+  positions: input("positions", ["batch*slots"], "int32"),
+  level: input("level", [1], "int32"),
+  mask: input("mask", ["batch", 1, "stream", "stream"]),
+  asked: input("asked", ["rows"], "int32"),
+};
+
+/** Splits `items` into passes of one level each, so that nothing is padded. */
+export function passesByLevel<T extends { readonly level: number }>(items: readonly T[], design: LabertDesign): T[][] {
+  return [...new Set(items.map(({ level }) => level))].flatMap((level) => {
+    const same = items.filter((item) => item.level === level);
+    const passes = Math.ceil((same.length * (design.regions + slotsOf(level))) / MOST_PLACES);
+    return Array.from({ length: passes }, (_, pass) => same.filter((_, at) => at % passes === pass));
+  });
+}
+
+/** From the tower's features of each image of a batch. */
+export function imageFeeds(images: readonly Values[], design: LabertDesign): Feeds {
+  const regions = images.map((features) => streamRegions(features, design));
+  const wholes = images.map(({ data }) => data.subarray(0, REGION));
+  return {
+    regions: { ...stackRows(regions, design.regions * REGION), shape: [images.length, design.regions, REGION] },
+    whole: stackRows(wholes, REGION),
+  };
+}
+
+export function slotFeeds(level: number, questions: readonly Question[], { regions }: LabertDesign): Feeds {
+  const [batch, slots] = [questions.length, slotsOf(level)];
+  const stream = regions + slots;
+  const windows = new Int32Array(batch * slots * WINDOW);
+  const positions = new Int32Array(batch * slots);
+  for (let at = 0; at < positions.length; at++) {
+    const [{ tokens }, slot] = [questions[Math.floor(at / slots)], at % slots];
+    positions[at] = slot;
+    for (let i = 0; i < WINDOW; i++) windows[at * WINDOW + i] = tokens[slot + i - (WINDOW >> 1)] ?? EDGE;
+  }
+  return {
+    windows: { data: windows, shape: [windows.length] },
+    positions: { data: positions, shape: [positions.length] },
+    level: indices([level - 1]),
+    mask: { data: new Float32Array(batch * stream * stream), shape: [batch, 1, stream, stream] },
+    asked: indices(questions.flatMap(({ asked }, row) => asked.map((slot) => row * stream + regions + slot))),
+  };
+}

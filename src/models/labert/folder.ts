@@ -1,0 +1,65 @@
+import { join } from "node:path";
+import { z } from "zod";
+import { writeAtomic } from "../../core/atomic.js";
+import { FIRST_WORD } from "../../decode/refine-words.js";
+import { labertShapes } from "../../networks/labert.js";
+import type { Tensors } from "../../tensor/adamw.js";
+import { MAX_LEVEL } from "../../text/words.js";
+import { COMPACT, FROZEN } from "../compact/folder.js";
+import {
+  exactly,
+  readConfig,
+  readJsonFile,
+  readParameters,
+  TRAINING_RECORD,
+  type TrainingRecord,
+  writeParameters,
+  writeSummary,
+} from "../folder.js";
+import { LABERT_DESIGN, type LabertDesign } from "./design.js";
+
+export const LABERT = "labert";
+
+const WORDS_FILE = "labert.json";
+const WEIGHTS_FILE = "labert.safetensors";
+
+export const LABERT_CONFIG = z.object({
+  family: z.literal(COMPACT),
+  network: z.literal(LABERT),
+  frozen: exactly(FROZEN),
+  design: LABERT_DESIGN,
+  usualLevel: z.int().min(1).max(MAX_LEVEL),
+  training: TRAINING_RECORD,
+});
+const WORDS = z.object({ vocabulary: z.array(z.string().regex(/^[\p{L}\p{N}]\S*$/u)) });
+
+export interface SavedLabert {
+  readonly design: LabertDesign;
+  /** The level that it writes when no length is asked for. */
+  readonly usualLevel: number;
+  readonly vocabulary: readonly string[];
+  readonly parameters: Tensors;
+}
+
+export async function isLabert(folder: string): Promise<boolean> {
+  return (await readConfig(folder, z.object({ network: z.unknown().optional() }))).network === LABERT;
+}
+
+/** `config` is the folder's, where it has been read already. */
+export async function readLabert(folder: string, config?: z.infer<typeof LABERT_CONFIG>): Promise<SavedLabert> {
+  const { design, usualLevel } = config ?? (await readConfig(folder, LABERT_CONFIG));
+  const { vocabulary } = await readJsonFile(join(folder, WORDS_FILE), WORDS);
+  const shapes = labertShapes(design, FIRST_WORD + vocabulary.length);
+  return { design, usualLevel, vocabulary, parameters: readParameters(join(folder, WEIGHTS_FILE), shapes) };
+}
+
+export async function writeLabert(
+  folder: string,
+  { design, usualLevel, vocabulary, parameters }: SavedLabert,
+  training: TrainingRecord,
+  card: string,
+): Promise<void> {
+  await writeAtomic(join(folder, WORDS_FILE), `${JSON.stringify({ vocabulary })}\n`);
+  await writeParameters(join(folder, WEIGHTS_FILE), parameters);
+  await writeSummary(folder, { family: COMPACT, network: LABERT, frozen: FROZEN, design, usualLevel, training }, card);
+}

@@ -1,0 +1,52 @@
+import type { Question } from "../../decode/refine.js";
+import { Words } from "../../decode/refine-words.js";
+import type { Reviser } from "../../decode/refiner.js";
+import { Labert } from "../../networks/labert.js";
+import { splitRows, stackRows } from "../../tensor/rows.js";
+import { compile, type RuntimeOptions } from "../../tensor/runtime.js";
+import { constant, input, type Values } from "../../tensor/tensor.js";
+import { imageFeeds, REGIONS, SLOT_INPUTS, slotFeeds, WHOLE } from "./feeds.js";
+import type { SavedLabert } from "./folder.js";
+
+/** A LaBERT, ready to run. */
+export interface LabertNetwork {
+  readonly words: Words;
+  /** Embeds the tower's features of an image, once for any number of passes. */
+  see(features: Values): Promise<Reviser>;
+  close(): Promise<void>;
+}
+
+function repeated({ data, shape }: Values, batch: number): Values {
+  return { ...stackRows(Array(batch).fill(data), data.length), shape: shape.with(0, batch) };
+}
+
+/** While it is `learning`, the parameters change in place, and so are fed to each run. */
+export async function compileLabert(
+  { design, usualLevel, vocabulary, parameters }: SavedLabert,
+  { threads, learning }: Pick<RuntimeOptions, "threads"> & { readonly learning?: boolean },
+): Promise<LabertNetwork> {
+  const tensors = Object.entries(parameters).map(([name, it]) => [
+    name,
+    learning ? input(name, it.shape) : constant(it),
+  ]);
+  const fed = learning ? parameters : {};
+  const network = new Labert(design, Object.fromEntries(tensors));
+  const { image, summary } = network.see(REGIONS, WHOLE);
+  const sight = { image: input("image", image.shape), summary: input("summary", summary.shape) };
+  const seeing = await compile({ image, summary }, { threads });
+  const filling = await compile({ logProbabilities: network.fill(SLOT_INPUTS, sight) }, { threads });
+  const words = new Words(vocabulary);
+  return {
+    words,
+    async see(features: Values): Promise<Reviser> {
+      const seen = await seeing.run({ ...fed, ...imageFeeds([features], design) });
+      const fill = async (level: number, questions: readonly Question[]): Promise<Float32Array[]> => {
+        const [image, summary] = [seen.image, seen.summary].map((values) => repeated(values, questions.length));
+        const results = await filling.run({ ...fed, image, summary, ...slotFeeds(level, questions, design) });
+        return splitRows(results.logProbabilities);
+      };
+      return { fill, words, usualLevel };
+    },
+    close: async (): Promise<void> => void (await Promise.all([seeing.close(), filling.close()])),
+  };
+}

@@ -1,0 +1,86 @@
+import { add, mul } from "../tensor/arithmetic.js";
+import { relu } from "../tensor/layers.js";
+import { concat, gather, reshape } from "../tensor/shaping.js";
+import type { Tensor } from "../tensor/tensor.js";
+import { MAX_LEVEL } from "../text/words.js";
+import { EMBEDDING, REGION, Shapes, SUMMARY_GAIN, Transformer } from "./transformer.js";
+
+// LaBERT (Deng et al., 2020): one stream over an image's regions and a caption's slots, in which all see each other.
+
+/** A slot is embedded with this many tokens, its own in the middle. Attention is slow to learn who is next to whom. */
+export const WINDOW = 3;
+
+export interface LabertSize {
+  readonly width: number;
+  readonly heads: number;
+  /** The width inside each feed-forward block. */
+  readonly hidden: number;
+  readonly layers: number;
+}
+
+/** An image in the network's width. It is the same in every pass of a refinement. */
+export interface Sight {
+  /** [batch, regions, width] */
+  readonly image: Tensor;
+  /** [batch, 1, width]: the whole image. */
+  readonly summary: Tensor;
+}
+
+export interface SlotInputs {
+  /** [batch × slots × WINDOW] */
+  readonly windows: Tensor;
+  /** [batch × slots] */
+  readonly positions: Tensor;
+  /** [1]: the level of the whole batch, from 0. */
+  readonly level: Tensor;
+  /** [batch, 1, regions + slots, regions + slots] */
+  readonly mask: Tensor;
+  /** The places in the stream whose tokens are wanted. */
+  readonly asked: Tensor;
+}
+
+export function labertShapes({ width, hidden, layers }: LabertSize, tokens: number): Record<string, number[]> {
+  const shapes = new Shapes(width);
+  shapes.linear("regions.features", EMBEDDING, width);
+  shapes.linear("regions.geometry", REGION - EMBEDDING, width);
+  shapes.linear("summary", EMBEDDING, width);
+  Object.assign(shapes.all, { "tokens.weight": [tokens, width], "levels.weight": [MAX_LEVEL, width] });
+  shapes.linear("window", WINDOW * width, width);
+  for (let layer = 0; layer < layers; layer++) {
+    shapes.block(`layers.${layer}.self`, 3 * width, width);
+    shapes.block(`layers.${layer}.mlp`, hidden, hidden);
+  }
+  shapes.norm("norm");
+  shapes.head(tokens);
+  return shapes.all;
+}
+
+export class Labert extends Transformer<LabertSize> {
+  /** `regions` is [batch, regions, REGION], and `whole` [batch, REGION]. */
+  see(regions: Tensor, whole: Tensor): Sight {
+    const { width } = this.size;
+    const [features, geometry] = this.standardise(reshape(regions, ["batch*regions", REGION]));
+    const fused = add(this.linear(features, "regions.features"), this.linear(geometry, "regions.geometry"));
+    const summary = mul(this.linear(this.standardise(whole)[0], "summary"), SUMMARY_GAIN);
+    return {
+      image: reshape(fused, ["batch", "regions", width], regions),
+      summary: reshape(summary, ["batch", 1, width]),
+    };
+  }
+
+  /** Log-probabilities, [asked, tokens]. */
+  fill({ windows, positions, level, mask, asked }: SlotInputs, { image, summary }: Sight): Tensor {
+    const { width, layers } = this.size;
+    const read = this.linear(reshape(this.embed(windows), ["batch*slots", WINDOW * width]), "window");
+    const slots = reshape(this.place(read, positions), ["batch", "slots", width], image);
+    const text = add(slots, add(summary, gather(this.parameters["levels.weight"], level)));
+
+    let x = reshape(concat([image, text], 1), ["batch*stream", width]);
+    for (let layer = 0; layer < layers; layer++) {
+      x = this.block(x, `layers.${layer}.self`, (all) => this.attend(...this.queriesAndRest(all), mask));
+      // After the last attention, no place needs another.
+      x = this.block(layer === layers - 1 ? gather(x, asked) : x, `layers.${layer}.mlp`, relu);
+    }
+    return this.head(this.norm(x, "norm"));
+  }
+}

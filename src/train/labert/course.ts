@@ -1,0 +1,100 @@
+import { Random } from "../../core/random.js";
+import { learnWords, UNKNOWN, Words } from "../../decode/refine-words.js";
+import { SIGLIP, towerId } from "../../models/compact/tower.js";
+import type { TrainingRecord } from "../../models/folder.js";
+import { boxesOf } from "../../models/labert/design.js";
+import { LABERT, writeLabert } from "../../models/labert/folder.js";
+import { hasFeatures } from "../../models/tower.js";
+import { labertShapes } from "../../networks/labert.js";
+import type { Tensors } from "../../tensor/adamw.js";
+import type { Values } from "../../tensor/tensor.js";
+import { tally } from "../../text/learn-vocabulary.js";
+import { countWords, levelOf } from "../../text/words.js";
+import { cardOf } from "../card.js";
+import { Images } from "../compact/images.js";
+import { firstWeights, grownTables } from "../compact/weights.js";
+import { captionSource, type Example, readExamples } from "../examples.js";
+import type { Course, Learner } from "../learner.js";
+import type { TrainOptions } from "../options.js";
+import type { Starts } from "../starts.js";
+import { labertLearner, textsOf } from "./learner.js";
+import { weightOf } from "./objective.js";
+import { type Plan, planOf } from "./plan.js";
+
+/** A visit is one caption, partly masked, so the dev loss needs more images than the encoder-decoder's. */
+const DEV_EXAMPLES = 200;
+/** The peak learning rate is this over the width, and a third of that when tuning. */
+const RATE_TIMES_WIDTH = 0.8;
+/** How many images the features' mean and spread are measured on. */
+const SAMPLES = 64;
+
+/** Training ends on the trusted texts, so they decide where there are any. */
+function commonestLevel(examples: readonly Example[]): number {
+  const trusted = examples.flatMap(({ texts }) => texts);
+  const levels = (trusted.length > 0 ? trusted : examples.flatMap(textsOf)).map((text) => levelOf(countWords(text)));
+  return [...tally(levels)].sort((a, b) => b[1] - a[1] || a[0] - b[0])[0][0];
+}
+
+async function startingWeights(
+  { design, start }: Plan,
+  vocabulary: readonly string[],
+  examples: readonly Example[],
+  images: Images,
+  { seed = 0, signal }: TrainOptions,
+): Promise<Tensors> {
+  const random = new Random(seed);
+  const words = new Words(vocabulary);
+  const shapes = labertShapes(design, words.size);
+  if (start) {
+    // A new word starts as what it was read as until now.
+    const spellings = vocabulary.slice(start.vocabulary.length).map(() => [UNKNOWN]);
+    const all = { ...start.parameters, ...grownTables(start.parameters, spellings, random) };
+    return Object.fromEntries(Object.keys(shapes).map((name) => [name, all[name]]));
+  }
+  const samples: Values[] = [];
+  for (const example of new Random(0).shuffled(examples).slice(0, SAMPLES)) {
+    signal?.throwIfAborted();
+    samples.push(await images.features(example));
+  }
+  const counts = new Float32Array(words.size);
+  for (const text of examples.flatMap(textsOf)) {
+    for (const token of words.layOut(text).tokens) counts[token] += weightOf(token);
+  }
+  return firstWeights(shapes, samples, counts, random);
+}
+
+export async function labertCourse(data: string, options: TrainOptions, starts: Starts): Promise<Course> {
+  const plan = await planOf(options, starts);
+  const { design, mostTokens, start } = plan;
+  const vouchesFor = (hash: string): boolean => hasFeatures(towerId(options), hash, options.cacheDir);
+  const examples = await readExamples(data, options, { ...captionSource(options), vouchesFor }, DEV_EXAMPLES);
+  const vocabulary = learnWords(examples.train.flatMap(textsOf), mostTokens, start?.vocabulary);
+  const blueprint = { design, vocabulary, usualLevel: commonestLevel(examples.train) };
+  const boxes = boxesOf(design);
+  const images = new Images(options, () => boxes);
+  const parameters = await startingWeights(plan, vocabulary, examples.train, images, options).finally(
+    images.tower.close,
+  );
+
+  return {
+    examples,
+    parameters,
+    defaults: {
+      epochs: 30,
+      batch: 64,
+      rate: Number((RATE_TIMES_WIDTH / design.width / (start ? 3 : 1)).toPrecision(2)),
+    },
+    settings: {
+      network: LABERT,
+      size: `${design.layers} layers of ${design.width}`,
+      regions: design.regions,
+      vocabulary: parameters["head.bias"].shape[0],
+    },
+    learner: (current: Tensors): Promise<Learner> =>
+      labertLearner({ ...blueprint, parameters: current }, images, options),
+    write: (out: string, trained: Tensors, training: TrainingRecord): Promise<void> => {
+      const card = cardOf("A LaBERT on the vision tower of", SIGLIP.repo, training);
+      return writeLabert(out, { ...blueprint, parameters: trained }, training, card);
+    },
+  };
+}
