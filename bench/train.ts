@@ -9,6 +9,7 @@ import { loadTokenizer } from "../src/text/tokenizer.js";
 import { adapterLearner, freshAdapter } from "../src/train/adapter/learner.js";
 import { lessonsOf } from "../src/train/adapter/lessons.js";
 import type { Learner } from "../src/train/learner.js";
+import { placesOf } from "../src/train/repeats.js";
 import { contestant, median, PYTHON, timed } from "./peer.js";
 
 const ROUNDS = 3;
@@ -35,8 +36,9 @@ async function step(learner: Learner, round: number): Promise<{ lengths: number[
   const moments = { first: zeroed(gradients), second: zeroed(gradients) };
   await learner.update(gradients, moments, { step: 1, rate: 1e-4, scale: 1e-3 });
   return visits.map((_, image) => {
-    const lessons = lessonsOf(texts, new Random(round, image));
-    const counts = lessons.map(({ text }) => tokenizer.encode(` ${text}`).length);
+    const random = new Random(round, image);
+    const lessons = lessonsOf({ texts }, random);
+    const counts = lessons.map(({ text }) => placesOf(tokenizer, text, random).length);
     const lengths = lessons.map(({ request }, at) => steering.prompt(request).length + counts[at]);
     return { lengths, targets: counts.reduce((total, count) => total + count + 1, 0) };
   });

@@ -1,4 +1,5 @@
 import { ENGLISH } from "../src/decode/english.js";
+import { countWords, levelRange, MAX_LEVEL } from "../src/text/words.js";
 import { sentencesOf } from "../src/train/variations.js";
 import type { Photo } from "./coco.js";
 
@@ -23,13 +24,18 @@ function sentences(text: string): string[] {
     .map((sentence) => sentence[0].toUpperCase() + sentence.slice(1).replace(/[.,;!]*$/, "."));
 }
 
+/** As many of a paragraph's sentences as fit the last level. Nothing, unless that is two or more. */
+export function paragraphOf(paragraph: string = ""): string[] {
+  const kept: string[] = [];
+  for (const sentence of sentences(paragraph).filter((it) => !isAboutThePicture(it))) {
+    if (countWords([...kept, sentence].join(" ")) > levelRange(MAX_LEVEL).max) break;
+    kept.push(sentence);
+  }
+  return kept.length > 1 ? [kept.join(" ")] : [];
+}
+
 /** A photo's captions of one sentence, and its paragraph. */
-export function textsOf({ captions, paragraph = "" }: Photo): string[] {
+export function textsOf({ captions, paragraph }: Pick<Photo, "captions" | "paragraph">): string[] {
   const single = captions.map(sentences).filter((parts) => parts.length === 1 && !isAboutThePicture(parts[0]));
-  const long = sentences(paragraph)
-    .filter((sentence) => !isAboutThePicture(sentence))
-    .slice(0, 10);
-  return [...single.flat(), ...(long.length > 1 ? [long.join(" ")] : [])].filter(
-    (text) => text.split(" ").length <= 130,
-  );
+  return [...single.flat(), ...paragraphOf(paragraph)];
 }

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
+import { readTable } from "./table.js";
 
 /** These fill a photo without being what it is about. */
 const BACKDROPS = new Set(["person", "dining table"]);
@@ -17,6 +18,11 @@ export interface Photo {
 export interface Captions {
   images: { id: number; file_name: string; width: number }[];
   annotations: { image_id: number; caption: string }[];
+}
+
+export interface Paragraph {
+  file_name: string;
+  paragraph: string;
 }
 
 interface Instances {
@@ -40,12 +46,18 @@ export function readJson<T>(data: string, name: string): T {
   return JSON.parse((name.endsWith(".gz") ? gunzipSync(bytes) : bytes).toString());
 }
 
+/** Every photo's split and width, by its file. */
+export function photoIndex(data: string): Map<string, Record<"split" | "width", string>> {
+  const rows = readTable<"file" | "split" | "width">(gunzipSync(readFileSync(join(data, "photos.tsv.gz"))).toString());
+  return new Map(rows.map((row) => [row.file, row]));
+}
+
 /** The COCO training photos that have five captions. */
 export function cocoPhotos(data: string): Photo[] {
   const { images, annotations } = readJson<Captions>(data, "coco/captions_train.json.gz");
   const instances = readJson<Instances>(data, "coco/instances_train.json.gz");
   const paragraphs = groupBy(
-    readJson<{ file_name: string; paragraph: string }[]>(data, "paragraphs/paragraphs_train.json.gz"),
+    readJson<Paragraph[]>(data, "paragraphs/paragraphs_train.json.gz"),
     (row) => row.file_name,
   );
   const captions = groupBy(annotations, (row) => row.image_id);

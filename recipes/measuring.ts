@@ -1,7 +1,8 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { readDataset } from "../src/datasets/dataset.js";
 import type { Caption, Captioner, Controls } from "../src/index.js";
+import { type Paragraph, readJson } from "./coco.js";
 
 /** A dev photo and its references. */
 export interface DevPhoto {
@@ -18,6 +19,16 @@ export async function devPhotos(path: string, images?: string, split?: string): 
 
 export function starterDev(data: string): Promise<DevPhoto[]> {
   return devPhotos(join(data, "starter/captions_dev.json"));
+}
+
+/** Those of the starter's dev photos that have a paragraph, which is put after their captions. */
+export async function paragraphDev(data: string): Promise<DevPhoto[]> {
+  const rows = readJson<Paragraph[]>(data, "paragraphs/paragraphs_dev.json.gz");
+  const paragraphs = new Map(rows.map(({ file_name, paragraph }) => [basename(file_name), paragraph]));
+  return (await starterDev(data)).flatMap((photo) => {
+    const paragraph = paragraphs.get(basename(photo.file));
+    return paragraph ? [{ ...photo, captions: [...photo.captions, paragraph] }] : [];
+  });
 }
 
 /** The first 300 photos of Flickr8k's dev list. */

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import type { Lang } from "../../src/decode/languages/index.js";
 import { type Captions, groupBy, readJson } from "../coco.js";
+import { readTable } from "../table.js";
 import { align } from "./align.js";
 import { translate } from "./phrasebook/index.js";
-import { readTable } from "./table.js";
 import { tidy } from "./tidy.js";
 
 /** An English sentence and its translations. */

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import type { Lang } from "../../src/decode/languages/index.js";
 import { type Captions, groupBy, readJson } from "../coco.js";
-import { readTable } from "./table.js";
+import { readTable } from "../table.js";
 import { withoutNukta } from "./tidy.js";
 
 export interface Subject {

@@ -20,9 +20,10 @@ function duration(seconds: number): string {
 
 function reporter(progress: Progress): (step: TrainStep) => void {
   let shown: number | undefined;
-  return ({ step, progress: share, loss, secondsLeft, devLoss, samples }: TrainStep): void => {
+  return ({ stage, step, progress: share, loss, secondsLeft, devLoss, samples }: TrainStep): void => {
+    if (step === 1) shown = undefined;
     shown = (shown ?? loss) * (1 - SMOOTHING) + loss * SMOOTHING;
-    const line = `step ${step}, ${Math.floor(share * 100)}%, loss ${shown.toFixed(3)}`;
+    const line = `${stage ? `${stage} model, ` : ""}step ${step}, ${Math.floor(share * 100)}%, loss ${shown.toFixed(3)}`;
     if (samples) progress.note(devLoss === undefined ? line : `${line}, dev loss ${devLoss.toFixed(3)}`);
     for (const { file, text } of samples ?? []) progress.note(`  ${file}: ${text}`);
     if (share < 1) progress.status(`${line}, ${duration(secondsLeft)} left`);

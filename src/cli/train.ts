@@ -13,6 +13,7 @@ Examples:
   cutline train metadata.csv --from default --minutes 15 --out my-style
   cutline train captions_train.json --images train2017/ --dev captions_val.json --epochs 1 --out coco
   cutline train captions_train.json --images train2017/ --family compact --out fast
+  cutline train captions_train.json --images train2017/ --extended long.jsonl --out long
   cutline train sentences.txt --from compact --unpaired --out my-voice
 
 A run that was stopped, however it was stopped, goes on when you repeat its command.
@@ -39,7 +40,17 @@ export function addTrainCommand(program: Command): void {
     .option("--rate <r>", "the peak learning rate; by default it suits the model, and is lower with --from", numeric)
     .option("--rank <n>", "the rank of a new adapter: 16 by default", numeric)
     .option("--seed <n>", "0 by default", numeric)
+    .optionsGroup("Length from limited data:")
+    .option("--extended <data>", "more captions that may be wrong, such as those of cutline expand", filled)
+    .option(
+      "--smoothness <s>",
+      "how softly the worst are cut off; by default half the spread of their quality",
+      numeric,
+    )
+    .option("--scoring-share <r>", "how long the scoring models train, against the final one: 0.6 by default", numeric)
+    .option("--balance-levels", "without --extended, visit each length level equally often")
     .optionsGroup("Compact family:")
+    .option("--network <name>", "encoder-decoder (the default) or labert", filled)
     .option("--size <name>", "tiny, tiny-deep, small (the default), paper or paper-deep", filled)
     .option(
       "--conditioning <name>",

@@ -19,6 +19,11 @@ export function countWords(text: string): number {
   return splitWords(text).length;
 }
 
+/** Whether the text ends on a full stop or its like, in any of the languages. */
+export function endsSentence(text: string): boolean {
+  return /[.!?।]$/.test(text);
+}
+
 /** Counts Unicode code points. */
 export function countChars(text: string): number {
   return text.length - (text.match(/[\ud800-\udbff][\udc00-\udfff]/g)?.length ?? 0);

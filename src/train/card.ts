@@ -17,6 +17,10 @@ export function recordOf(data: string, options: TrainOptions, { train }: Example
     from: basename(resolve(options.from ?? "base")),
     images: train.filter(({ path }) => path).length,
     captions: train.reduce((count, example) => count + example.texts.length, 0),
+    ...(options.extended && {
+      extended: basename(resolve(options.extended)),
+      extendedCaptions: train.reduce((count, { extended = [] }) => count + extended.length, 0),
+    }),
     steps: state.step,
     epochs: Number(((state.step * Number(settings.batch)) / train.length).toFixed(2)),
     minutes: Number((state.seconds / 60).toFixed(1)),

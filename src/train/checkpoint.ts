@@ -12,7 +12,11 @@ const VERSION = 1;
 const record = z.object({
   /** What must be the same for a run to go on from here. */
   identity: z.record(z.string(), z.union([z.string(), z.number()])),
+  /** In a run with extended data, which of its three models this is. */
+  stage: z.enum(["extended", "tuned", "final"]).optional(),
   step: z.int().min(0),
+  /** How far the order of the data has got. Where it is absent, every step so far took one batch of it. */
+  visited: z.int().min(0).optional(),
   /** Time spent in training, and the part of it spent on work that is done only once. */
   seconds: z.number(),
   onceSeconds: z.number(),
@@ -25,6 +29,8 @@ const record = z.object({
 export interface Checkpoint extends z.infer<typeof record> {
   readonly parameters: Tensors;
   readonly moments: Moments;
+  /** By stage, what its model made of each extended caption. NaN for those that it has yet to score. */
+  likelihoods?: Tensors;
 }
 
 /** A short name for much data, for an identity. */
@@ -39,8 +45,9 @@ export function firstCheckpoint(identity: Checkpoint["identity"], parameters: Te
   return { identity, step: 0, seconds: 0, onceSeconds: 0, losses: [], devLosses: [], parameters, moments };
 }
 
-export function writeCheckpoint(path: string, { parameters, moments, ...rest }: Checkpoint): Promise<void> {
-  const tensors = Object.entries({ parameters, ...moments }).flatMap(([group, values]) =>
+export function writeCheckpoint(path: string, checkpoint: Checkpoint): Promise<void> {
+  const { parameters, moments, likelihoods = {}, ...rest } = checkpoint;
+  const tensors = Object.entries({ parameters, ...moments, likelihoods }).flatMap(([group, values]) =>
     pendingFloats(values).map((tensor) => ({ ...tensor, name: `${group}/${tensor.name}` })),
   );
   return writeAtomic(path, serialise(tensors, { format: FORMAT, version: String(VERSION), run: JSON.stringify(rest) }));
@@ -62,7 +69,8 @@ export function readCheckpoint(path: string): Checkpoint | undefined {
     );
   try {
     const moments = { first: group("first/"), second: group("second/") };
-    return { ...record.parse(JSON.parse(metadata.run)), parameters: group("parameters/"), moments };
+    const run = record.parse(JSON.parse(metadata.run));
+    return { ...run, parameters: group("parameters/"), moments, likelihoods: run.stage && group("likelihoods/") };
   } catch {
     throw refusal("its record of the run is damaged");
   }

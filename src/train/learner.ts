@@ -28,6 +28,8 @@ export interface Learner {
   loss(visits: readonly Visit[], signal?: AbortSignal): Promise<Loss>;
   /** The loss, and the gradient of its total. */
   gradients(visits: readonly Visit[], signal?: AbortSignal): Promise<Loss & { gradients: Tensors }>;
+  /** For each of the example's `extended` texts, the mean log-probability of its tokens, read from left to right. */
+  likelihoods(example: Example): Promise<number[]>;
   /** Changes the parameters and `moments` in place. */
   update(gradients: Tensors, moments: Moments, pace: Pace): Promise<void>;
   caption(example: Example): Promise<string>;

@@ -2,7 +2,7 @@ import type { Random } from "../core/random.js";
 import { LANGUAGES, type Lang } from "../decode/languages/index.js";
 import type { Request } from "../decode/request.js";
 import { countChars, countWords, levelOf, levelRange } from "../text/words.js";
-import { contentWords, joined, lengthened, shortenings } from "./variations.js";
+import { contentWords, lengthened, shortenings } from "./variations.js";
 
 /** A text to learn, and controls that are true of it. */
 export interface Lesson {
@@ -88,12 +88,10 @@ export function lesson(text: string, ...controls: Partial<Request>[]): Lesson {
 }
 
 /** Lessons at lengths that people seldom write. They always come with a length, so they never shape a plain caption. */
-export function lengthLessons(sentences: readonly string[], paragraph: readonly string[], random: Random): Lesson[] {
-  const runOns = [1, 2, 3].map((count) => joined(paragraph.slice(0, count)));
+export function lengthLessons(sentences: readonly string[], lengthens: boolean, random: Random): Lesson[] {
   const made = [
     ...sentences.flatMap(shortenings),
-    ...sentences.map((text) => lengthened(text, sentences, random)),
-    ...runOns,
+    ...(lengthens ? sentences.map((text) => lengthened(text, sentences, random)) : []),
   ];
   const between = (min: number, max: number, share: number): Lesson[] => {
     const texts = made.filter((text) => countWords(text) >= min && countWords(text) <= max);
@@ -108,12 +106,5 @@ export function lengthLessons(sentences: readonly string[], paragraph: readonly 
       }),
     ];
   };
-  return [...between(2, 4, 0.3), ...between(5, 7, 0.9), ...between(15, 21, 0.85), ...between(22, 60, 0.25)];
-}
-
-export function paragraphLesson(sentences: readonly string[], random: Random): Lesson {
-  if (random.chance(0.25)) return lesson(sentences.join(" "), { paragraph: true });
-  const text = sentences.slice(0, random.integer(2, sentences.length)).join(" ");
-  const mention = random.chance(0.2) ? mentionsOf(text, [], random) : [];
-  return lesson(text, { paragraph: true, mention }, anyLength(text, random, 0.8));
+  return [...between(2, 4, 0.3), ...between(5, 7, 0.9), ...between(15, 30, 0.85)];
 }

@@ -6,33 +6,39 @@ import type { Checkpoint } from "./checkpoint.js";
 import type { Example, Examples } from "./examples.js";
 import type { Learner, Visit } from "./learner.js";
 import type { TrainOptions, TrainStep } from "./options.js";
+import type { Order } from "./order.js";
 import { type Budget, progressOf, rateShare, secondsLeft } from "./schedule.js";
 
 /** The mean gradient is scaled down to this length, where it is longer. */
 const CLIP = 1;
-const SAVE_EVERY_MS = 30_000;
+export const SAVE_EVERY_MS = 30_000;
 const MOST_EVALUATIONS = 5;
 /** A run is evaluated no more often than once in this many visits to images, or evaluating would cost more than learning. */
 const VISITS_AN_EVALUATION = 100;
 const SAMPLES = 2;
 /** Independent streams of random numbers. */
-const STREAM = { order: 1, lessons: 2, dev: 3 };
+const STREAM = { lessons: 2, dev: 3 };
 
 export interface Run extends Pick<TrainOptions, "signal" | "onStep"> {
   readonly learner: Learner;
   readonly examples: Examples;
+  readonly order: Order;
   readonly budget: Budget;
   readonly batch: number;
   readonly rate: number;
   readonly seed: number;
-  save(): Promise<void>;
+  save(state: Checkpoint): Promise<void>;
 }
 
-/** The examples of the `visit`th visit on, each epoch in an order of its own. */
-function* visits(examples: readonly Example[], seed: number, visit: number): Generator<Example, never> {
-  for (let epoch = Math.floor(visit / examples.length), skip = visit % examples.length; ; epoch++, skip = 0) {
-    yield* new Random(seed, STREAM.order, epoch).shuffled(examples).slice(skip);
+/** The next step's examples, and how far into the order they reach. */
+function nextBatch({ order, batch, budget }: Run, state: Checkpoint): { batch: Example[]; visited: number } {
+  const examples: Example[] = [];
+  let visited = state.visited ?? state.step * batch;
+  while (examples.length < batch) {
+    const example = order(visited++, progressOf(state, budget));
+    if (example) examples.push(example);
   }
+  return { batch: examples, visited };
 }
 
 /** Measures the dev loss of the present weights, unless the state has it already. */
@@ -59,8 +65,9 @@ async function evaluate(run: Run, state: Checkpoint): Promise<Pick<TrainStep, "d
 }
 
 /** One update. `state` changes only once the gradients are in hand, so it can be saved whenever this throws. */
-async function learn(run: Run, state: Checkpoint, batch: readonly Example[]): Promise<number> {
+async function learn(run: Run, state: Checkpoint): Promise<number> {
   const { learner, budget } = run;
+  const { batch, visited } = nextBatch(run, state);
   const start = performance.now();
   const all: Visit[] = [];
   for (const [index, example] of batch.entries()) {
@@ -79,6 +86,7 @@ async function learn(run: Run, state: Checkpoint, batch: readonly Example[]): Pr
   }
   const rate = run.rate * rateShare(progressOf({ ...state, step: state.step + 0.5 }, budget));
   state.step++;
+  state.visited = visited;
   await learner.update(gradients, state.moments, {
     step: state.step,
     rate,
@@ -91,7 +99,6 @@ async function learn(run: Run, state: Checkpoint, batch: readonly Example[]): Pr
 /** Trains until the budget is spent, changing `state` in place and saving it along the way. */
 export async function runLoop(run: Run, state: Checkpoint): Promise<void> {
   const { examples, budget, batch } = run;
-  const upcoming = visits(examples.train, run.seed, state.step * batch);
   // A run that was stopped during its last evaluation has no step left to take, and only this to do.
   if (state.step === 0 || progressOf(state, budget) === 1) await devLoss(run, state);
   const [started, earlier] = [performance.now(), state.seconds];
@@ -99,11 +106,7 @@ export async function runLoop(run: Run, state: Checkpoint): Promise<void> {
   let evaluated = { step: state.step, part: Math.floor(progressOf(state, budget) * MOST_EVALUATIONS) };
   try {
     for (let progress = progressOf(state, budget); progress < 1; ) {
-      const loss = await learn(
-        run,
-        state,
-        Array.from({ length: batch }, () => upcoming.next().value),
-      );
+      const loss = await learn(run, state);
       state.seconds = earlier + (performance.now() - started) / 1000;
       progress = progressOf(state, budget);
       const part = Math.floor(progress * MOST_EVALUATIONS);
@@ -111,7 +114,7 @@ export async function runLoop(run: Run, state: Checkpoint): Promise<void> {
         progress === 1 || (part > evaluated.part && (state.step - evaluated.step) * batch >= VISITS_AN_EVALUATION);
       if (due) evaluated = { step: state.step, part };
       if (state.step === 1 || performance.now() - savedAt >= SAVE_EVERY_MS) {
-        await run.save();
+        await run.save(state);
         savedAt = performance.now();
       }
       const evaluation = due ? await evaluate(run, state) : {};
@@ -121,7 +124,7 @@ export async function runLoop(run: Run, state: Checkpoint): Promise<void> {
       run.onStep?.({ step: state.step, progress, loss, secondsLeft: left, ...evaluation });
     }
   } catch (error) {
-    if (run.signal?.aborted && state.step > 0) await run.save();
+    if (run.signal?.aborted && state.step > 0) await run.save(state);
     throw error;
   }
 }

@@ -7,8 +7,12 @@ import type { EngineOptions } from "../models/engine.js";
 import { ENGINE_FIELDS } from "../models/load-options.js";
 import { MAX_RANK } from "../models/smolvlm/folder.js";
 
+const NETWORKS = ["encoder-decoder", "labert"] as const;
+
 /** The options of the compact family alone. */
 export interface CompactOptions {
+  /** The skeleton paper's `"encoder-decoder"` (the default), or `"labert"`, which refines a whole caption at once. */
+  network?: (typeof NETWORKS)[number];
   /** The default is `"small"`. `"paper"` has 6 + 6 layers of width 512, and each `-deep` size has twice the layers. */
   size?: keyof typeof SIZES;
   /** Where the skeleton enters: `"decoding"` (the default), `"encoding"`, both with `"autoencoding"`, or `"none"`. */
@@ -49,6 +53,14 @@ export interface TrainOptions extends EngineOptions, CompactOptions {
   columns?: ColumnChoice;
   /** A data set for the dev loss. The default is the data's dev split, or else a few images held out. */
   dev?: string;
+  /** A second data set, of captions that may be wrong. Training weans the model off the worst, and ends on `data` alone. */
+  extended?: string;
+  /** How softly `extended` captions are cut off, in nats a token. The default is half the spread of their quality. */
+  smoothness?: number;
+  /** How long the two models that score `extended` captions train in all, as a share of the final run. The default is 0.6. */
+  scoringShare?: number;
+  /** Visits captions one by one, so that each length level comes equally often. */
+  balanceLevels?: boolean;
   /** Leave out images that are missing or broken, instead of refusing to start. */
   skipBad?: boolean;
   /** Passes over the data. The default is 3, or 5 in the compact family, unless `minutes` is given. */
@@ -68,6 +80,8 @@ export interface TrainOptions extends EngineOptions, CompactOptions {
 }
 
 export interface TrainStep {
+  /** With `extended`, which model is learning. Each counts its own steps and progress. */
+  stage?: "extended" | "tuned" | "final";
   step: number;
   /** From 0 to 1. */
   progress: number;
@@ -97,6 +111,7 @@ const { cacheDir: text, offline: flag, onStatus: callback } = ENGINE_FIELDS;
 const oneOf = (values: readonly string[]): z.ZodType => z.enum(values).describe(`one of ${values.join(", ")}`);
 
 const COMPACT_FIELDS: Record<keyof CompactOptions, z.ZodType> = {
+  network: oneOf(NETWORKS),
   size: oneOf(Object.keys(SIZES)),
   conditioning: oneOf(CHOICES.conditioning),
   attention: oneOf(CHOICES.attention),
@@ -124,6 +139,10 @@ export const TRAIN_FIELDS: Record<keyof TrainOptions, z.ZodType> = {
   split: text,
   columns: COLUMN_CHOICE,
   dev: text,
+  extended: text,
+  smoothness: positive,
+  scoringShare: z.number().positive().max(10).describe("a number above 0 and at most 10"),
+  balanceLevels: flag,
   skipBad: flag,
   epochs: positive,
   minutes: positive,
@@ -139,6 +158,14 @@ export function refuseChange(options: TrainOptions, name: keyof TrainOptions, va
   if (options[name] === undefined || options[name] === value) return;
   const message = `Expected ${value ?? "nothing"} for ${name}, as the model ${options.from} has`;
   throw new CutlineError("invalid_argument", `${message}, but received ${options[name]}`);
+}
+
+/** Refuses an option of the data selection that would have no effect. */
+export function refuseNeedless(options: TrainOptions): void {
+  const idle = (["smoothness", "scoringShare"] as const).find((name) => options[name] && !options.extended);
+  if (idle) throw new CutlineError("invalid_argument", `${idle} needs extended data`);
+  if (options.balanceLevels && options.extended)
+    throw new CutlineError("invalid_argument", "balanceLevels cannot be combined with extended data");
 }
 
 export function refuseOtherFamily(options: TrainOptions, family: "adapter" | "compact"): void {

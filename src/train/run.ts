@@ -4,16 +4,27 @@ import { isLeftover, writeAtomic } from "../core/atomic.js";
 import { CutlineError, fileError, systemCode } from "../core/errors.js";
 import { CONFIG_FILE, familyOf } from "../models/folder.js";
 import { withLock } from "../models/hub/lock.js";
+import { isLabert } from "../models/labert/folder.js";
 import { checkOptions } from "../models/load-options.js";
 import { adapterCourse } from "./adapter/course.js";
 import { LOSS_PLOT, recordOf } from "./card.js";
 import { type Checkpoint, digest, firstCheckpoint, readCheckpoint, writeCheckpoint } from "./checkpoint.js";
 import { compactCourse } from "./compact/course.js";
 import { type Examples, nounFor } from "./examples.js";
+import { labertCourse } from "./labert/course.js";
 import type { Course } from "./learner.js";
 import { runLoop } from "./loop.js";
 import { lossPlot } from "./loss-plot.js";
-import { refuseChange, refuseOtherFamily, TRAIN_FIELDS, type TrainOptions, type TrainResult } from "./options.js";
+import {
+  refuseChange,
+  refuseNeedless,
+  refuseOtherFamily,
+  TRAIN_FIELDS,
+  type TrainOptions,
+  type TrainResult,
+} from "./options.js";
+import { balancedOrder, shuffledOrder } from "./order.js";
+import { type Outline, runStages } from "./stages.js";
 import { FIRST_DEFAULT, Starts } from "./starts.js";
 
 const CHECKPOINT = "checkpoint.safetensors";
@@ -37,15 +48,18 @@ async function courseOf(data: string, options: TrainOptions, starts: Starts): Pr
   const folder = starts.folderOf(options.from ?? "base");
   const inherited = folder && ((await familyOf(folder)) === "compact" ? "compact" : "adapter");
   if (inherited) refuseChange(options, "family", inherited);
-  const family = inherited || options.family || (options.unpaired ? "compact" : "adapter");
+  const family = inherited || options.family || (options.unpaired || options.network ? "compact" : "adapter");
   refuseOtherFamily(options, family);
+  if (options.network === "labert" || (folder && (await isLabert(folder)))) return labertCourse(data, options, starts);
   return (family === "compact" ? compactCourse : adapterCourse)(data, options, starts);
 }
 
 function resume(path: string, identity: Checkpoint["identity"], { from }: TrainOptions): Checkpoint | undefined {
   const saved = readCheckpoint(path);
   if (from === "default" && saved?.identity[START] === FIRST_DEFAULT) saved.identity[START] = identity[START];
-  const changed = Object.keys(identity).filter((key) => saved && saved.identity[key] !== identity[key]);
+  const changed = Object.keys({ ...identity, ...saved?.identity }).filter(
+    (key) => saved && saved.identity[key] !== identity[key],
+  );
   if (changed.length === 0) return saved;
   throw new CutlineError(
     "invalid_argument",
@@ -53,8 +67,25 @@ function resume(path: string, identity: Checkpoint["identity"], { from }: TrainO
   );
 }
 
+/** Only the options that were given, so that a run without them has the identity that it had in every release. */
+function samplingOf({ smoothness, scoringShare, balanceLevels }: TrainOptions): Checkpoint["identity"] {
+  const given = Object.entries({ smoothness, scoringShare, balanceLevels: balanceLevels && "true" });
+  return Object.fromEntries(given.filter(([, value]) => value)) as Checkpoint["identity"];
+}
+
 function dataDigest({ train, dev }: Examples): string {
-  return digest([...train, ...dev].map(({ hash, texts }) => JSON.stringify([hash, texts])));
+  return digest(
+    [...train, ...dev].map(({ hash, texts, extended }) => JSON.stringify([hash, texts, ...(extended ?? [])])),
+  );
+}
+
+/** A run with no extended data has one stage. */
+async function runSingle(outline: Outline, state: Checkpoint): Promise<Checkpoint> {
+  const { course, examples, options, seed } = outline;
+  const order = (options.balanceLevels ? balancedOrder : shuffledOrder)(examples.train, seed);
+  const learner = await course.learner(state.parameters);
+  await runLoop({ ...outline, learner, order }, state).finally(() => learner.close());
+  return state;
 }
 
 export async function runTraining(data: string, options: TrainOptions): Promise<TrainResult> {
@@ -62,6 +93,7 @@ export async function runTraining(data: string, options: TrainOptions): Promise<
   if (typeof data !== "string" || !data || !options.out) {
     throw new CutlineError("invalid_argument", "Expected the path of a data set, and a folder to write as out");
   }
+  refuseNeedless(options);
   const { out, minutes = Infinity, seed = 0, signal, onStatus } = options;
   await checkFolder(out);
   const starts = new Starts(out);
@@ -75,27 +107,32 @@ export async function runTraining(data: string, options: TrainOptions): Promise<
   const images = examples.train.length;
   const budget = { steps: Math.ceil((epochs * images) / batch), seconds: minutes * 60 };
   const start = digest(Object.values(parameters).map((values) => values.data));
-  const identity = { data: dataDigest(examples), [START]: start, batch, rate, seed, ...settings };
+  const identity = {
+    data: dataDigest(examples),
+    [START]: start,
+    batch,
+    rate,
+    seed,
+    ...settings,
+    ...samplingOf(options),
+  };
 
   const work = async (): Promise<TrainResult> => {
     for (const name of (await checkFolder(out)).filter(isLeftover)) await rm(join(out, name));
     const path = join(out, CHECKPOINT);
-    const state = resume(path, identity, options) ?? firstCheckpoint(identity, parameters);
+    const first = resume(path, identity, options) ?? firstCheckpoint(identity, parameters);
     await starts.keep();
     onStatus?.(
-      state.step > 0
-        ? `Resuming from step ${state.step}`
+      first.step > 0 || first.stage
+        ? `Resuming from step ${first.step}`
         : `Training on ${images} ${nounFor(examples.train)}, with ${examples.dev.length} for the dev loss`,
     );
-    const save = async (): Promise<void> => {
+    const save = async (state: Checkpoint): Promise<void> => {
       await writeCheckpoint(path, state);
       await writeAtomic(join(out, LOSS_PLOT), lossPlot(state));
     };
-    const learner = await course.learner(state.parameters);
-    await runLoop(
-      { learner, examples, budget, batch, rate, seed, signal, onStep: options.onStep, save },
-      state,
-    ).finally(() => learner.close());
+    const outline = { course, options, examples, budget, batch, rate, seed, signal, onStep: options.onStep, save };
+    const state = await (options.extended ? runStages : runSingle)(outline, first);
 
     const devLosses = state.devLosses.map(([, loss]) => Number(loss.toFixed(4)));
     const devLoss = devLosses.at(-1);

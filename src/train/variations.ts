@@ -1,6 +1,6 @@
 import type { Random } from "../core/random.js";
 import { ENGLISH } from "../decode/english.js";
-import { countWords, fold } from "../text/words.js";
+import { countWords, endsSentence, fold } from "../text/words.js";
 
 // People's captions nearly all have 8 to 15 words. These make true ones of other lengths out of an image's own texts.
 
@@ -25,7 +25,7 @@ export function sentencesOf(text: string): string[] {
   const words = text.split(" ");
   for (const [index, word] of words.entries()) {
     sentences.push(`${sentences.pop()} ${word}`.trimStart());
-    const stops = /[.!?।]$/.test(word) && !ENGLISH.abbreviates(fold(word).slice(0, -1));
+    const stops = endsSentence(word) && !ENGLISH.abbreviates(fold(word).slice(0, -1));
     if (stops && index < words.length - 1) sentences.push("");
   }
   return sentences;
@@ -75,13 +75,4 @@ export function lengthened(sentence: string, siblings: readonly string[], random
     if (tail && room-- > 0) body += ` ${tail}`;
   }
   return body + stop;
-}
-
-/** Several sentences as one. */
-export function joined(sentences: readonly string[]): string {
-  const clauses = sentences.map((sentence, index) => {
-    const clause = index === sentences.length - 1 ? sentence : opened(sentence)[0];
-    return index === 0 ? clause : clause.replace(/^\p{Lu}(?!\p{Lu}|\p{Ll}*\. )/u, (capital) => capital.toLowerCase());
-  });
-  return clauses.length < 2 ? clauses.join("") : `${clauses.slice(0, -1).join(", ")}, and ${clauses.at(-1)}`;
 }

@@ -60,3 +60,18 @@ test("missing and broken images are all named before training starts, or left ou
 test("a data set whose images are all elsewhere points to --images", async () => {
   await expect(readExamples(table("file,caption", "absent.jpg,Gone."), { skipBad: true })).rejects.toThrow("--images");
 });
+
+test.each([undefined, "train"])(
+  "extended captions of dev and test images are left out, with the split %s",
+  async (split) => {
+    const data = table("file,caption,split", "0.png,Zero.,train", "1.png,One.,val", "2.png,Two.,test");
+    const extended = join(folder, "extended.csv");
+    const rows = ["0.png,Zero.,", "0.png,Naught.,", "1.png,Uno.,", "2.png,Dos.,", "3.png,Three.,", "4.png,Four.,test"];
+    writeFileSync(extended, ["file,caption,split", ...rows].join("\n"));
+    const { train } = await readExamples(data, { extended, split });
+    expect(train.map(({ file, texts, extended: noisy }) => [file, texts, noisy])).toEqual([
+      ["0.png", ["Zero."], ["Naught."]],
+      ["3.png", [], ["Three."]],
+    ]);
+  },
+);

@@ -2,8 +2,9 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Random } from "../../src/core/random.js";
 import { lessonsOf } from "../../src/train/adapter/lessons.js";
+import { fusions } from "../../src/train/fusion.js";
 import { byConsensus } from "../../src/train/lessons.js";
-import { joined, lengthened, sentencesOf, shortenings } from "../../src/train/variations.js";
+import { lengthened, sentencesOf, shortenings } from "../../src/train/variations.js";
 
 const CAPTIONS = [
   "Sunday is the best day of the week.",
@@ -37,13 +38,45 @@ test("a caption is lengthened only with what it does not say yet", () => {
   expect(lengthened("A dog plays at the park.", siblings, new Random(1))).toBe(
     "A dog plays at the park under a cloudy sky.",
   );
-  expect(joined(["A dog runs.", "It is wet.", "TV is on."])).toBe("A dog runs, it is wet, and TV is on.");
+});
+
+test("a paragraph is folded into ever longer sentences, without what is no description", () => {
+  const paragraph = [
+    "A man is riding a horse on a beach.",
+    "He is wearing a straw hat.",
+    "The horse is brown.",
+    "It seems that they are happy.",
+    "Behind the horse, there are two dogs.",
+    "A boat floats on the water.",
+    "The sky is overcast.",
+  ];
+  const made = fusions(paragraph, undefined, new Random(0));
+  expect(made[0]).toBe("A man is riding a horse on a beach, wearing a straw hat.");
+  expect(made.at(-1)).toBe(
+    "A man is riding a brown horse on a beach, wearing a straw hat, with two dogs behind the horse, " +
+      "a boat floating on the water, and an overcast sky.",
+  );
+});
+
+test("what is said of one of two people is not given to both", () => {
+  const paragraph = ["A man and a woman stand by a wall.", "The man is wearing a tie."];
+  expect(fusions(paragraph, undefined, new Random(0))).toEqual([
+    "A man and a woman stand by a wall, with the man wearing a tie.",
+  ]);
+});
+
+test("an extended caption is never learned without its length", () => {
+  for (let seed = 0; seed < 50; seed++) {
+    const lessons = lessonsOf({ texts: [], extended: [PARAGRAPH, ...CAPTIONS] }, new Random(seed));
+    expect(lessons).toHaveLength(2);
+    for (const { request } of lessons) expect(request.words ?? request.maxChars).toBeDefined();
+  }
 });
 
 test("every lesson's controls are true of its text, and one lesson has none", () => {
   const texts = fc.uniqueArray(fc.constantFrom(...CAPTIONS, PARAGRAPH, ...ODD), { minLength: 1 });
   const holds = fc.property(texts, fc.nat(), (given, seed) => {
-    const lessons = lessonsOf(given, new Random(seed));
+    const lessons = lessonsOf({ texts: given, extended: CAPTIONS }, new Random(seed));
     expect(lessons[0].request).toMatchObject({ mention: [], paragraph: false });
     expect(lessons[0].request.words ?? lessons[0].request.maxChars).toBeUndefined();
     for (const { request, text } of lessons) {

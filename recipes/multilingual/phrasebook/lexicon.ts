@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { groupBy } from "../../coco.js";
-import { readTable } from "../table.js";
+import { readTable } from "../../table.js";
 
 export type Translations = Record<"de" | "fr" | "hi", string>;
 

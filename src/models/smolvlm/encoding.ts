@@ -47,9 +47,9 @@ export class SmolVlmEncoding implements Encoding {
     return encoding;
   }
 
-  /** Tokens that follow the image. */
-  branch(tokens: readonly number[]): Node[] {
-    return chain(this.#tokens.at(-1), this.#embed(tokens));
+  /** Tokens that follow the image, or `parent`. */
+  branch(tokens: readonly number[], parent: Node | undefined = this.#tokens.at(-1)): Node[] {
+    return chain(parent, this.#embed(tokens));
   }
 
   /** The decoder's inputs for `nodes`, which may be several branches. */

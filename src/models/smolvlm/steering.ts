@@ -27,7 +27,8 @@ export function chatSteering(tokenizer: Tokenizer): Steering {
   return {
     prompt({ words, paragraph, mention, skeleton = [] }: Request): number[] {
       const long = words !== undefined && words.min >= 20;
-      const form = paragraph ? "in a paragraph" : `in one ${long ? "long, detailed" : "short"} sentence`;
+      const about = words ? ` of about ${Math.round((words.min + words.max) / 2)} words` : "";
+      const form = paragraph ? `in a paragraph${about}` : `in one ${long ? "long, detailed" : "short"} sentence`;
       const wanted = [...mention, ...skeleton];
       return [
         ...tokenizer.encode(`Write a caption for this image ${form}`),

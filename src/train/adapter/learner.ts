@@ -1,3 +1,4 @@
+import { meanOf } from "../../core/mean.js";
 import type { Random } from "../../core/random.js";
 import { parseControls } from "../../decode/controls.js";
 import { search } from "../../decode/search.js";
@@ -13,16 +14,19 @@ import { SMOLLM } from "../../networks/smollm.js";
 import { accumulate, adamW, type Moments, type Tensors, zeroed } from "../../tensor/adamw.js";
 import { add, mul, sum } from "../../tensor/arithmetic.js";
 import { gradients } from "../../tensor/gradients.js";
-import { pick } from "../../tensor/layers.js";
 import type { Feeds, Program } from "../../tensor/runtime.js";
 import { elementCount, input, type Tensor, type Values } from "../../tensor/tensor.js";
 import type { Example } from "../examples.js";
 import type { Learner, Loss, Pace, Visit } from "../learner.js";
+import { extendedLesson } from "../long-lessons.js";
 import { KINDS, marginLoss } from "../margin.js";
+import { traceAnswers } from "../repeats.js";
 import { lessonsOf } from "./lessons.js";
-import { pack } from "./packing.js";
+import { type Answer, pack } from "./packing.js";
 
 const WEIGHT_DECAY = 0.01;
+/** Every token has a row as long as the vocabulary, so only this many texts are scored in one pass. */
+const SCORED_A_PASS = 5;
 
 /**
  * Adam moves every number about as far, so the rate must suit what a parameter is added to. Signals join small
@@ -46,7 +50,7 @@ export function freshAdapter(rank: number, random: Random): Tensors {
   return Object.fromEntries(Object.entries(adapterShapes(rank, SIGNALS)).map(start));
 }
 
-/** The graph from `pack`'s feeds to the summed `loss`, and to the gradient, margin included, as `NAME.gradient` for each parameter. */
+/** The graph from `pack`'s feeds to the summed `loss`, and to the gradient, margins included, as `NAME.gradient` for each parameter. */
 function compileGradients(
   { decoder, tokenizer }: SmolVlm,
   inputs: Record<string, Tensor>,
@@ -59,15 +63,20 @@ function compileGradients(
     { layers: kernel, head: "float32" },
     decoder.steering.adaptation,
   );
-  const loss = mul(sum(pick(logProbabilities, input("targets", ["rows"], "int32"))), -1);
+  const { likelihoods, repeatLoss } = traceAnswers(logProbabilities);
+  const loss = mul(sum(likelihoods), -1);
   const margin = marginLoss(logProbabilities, input("forbidden", ["rows", KINDS]), tokenizer);
-  const traced = gradients(add(loss, margin), Object.values(inputs));
+  const traced = gradients(add(add(loss, margin), repeatLoss), Object.values(inputs));
   const outputs = Object.fromEntries(Object.keys(inputs).map((name, index) => [`${name}.gradient`, traced[index]]));
   return compileFrozen({ loss, ...outputs }, SMOLVLM, "trainer", options);
 }
 
-/** Teaches SmolVLM's adapter, starting from `parameters`. */
-export async function adapterLearner(parameters: Tensors, options: EngineOptions): Promise<Learner> {
+/** Teaches SmolVLM's adapter, starting from `parameters`. `captioned` is as for `lessonsOf`. */
+export async function adapterLearner(
+  parameters: Tensors,
+  options: EngineOptions,
+  captioned: boolean = false,
+): Promise<Learner> {
   const inputs = Object.fromEntries(Object.entries(parameters).map(([name, { shape }]) => [name, input(name, shape)]));
   const model = await loadSmolVlm(options, { parameters: inputs, feeds: parameters });
   const program = await compileGradients(model, inputs, options).catch(async (error: unknown) => {
@@ -83,34 +92,52 @@ export async function adapterLearner(parameters: Tensors, options: EngineOptions
   const summed = async (
     visits: readonly Visit[],
     signal: AbortSignal | undefined,
-    lossOf: (feeds: Feeds, targets: Int32Array) => Promise<number>,
+    decoys: boolean,
+    lossOf: (feeds: Feeds, answers: readonly Answer[]) => Promise<number>,
   ): Promise<Loss> => {
     let [total, tokens] = [0, 0];
     for (const { example, features, random } of visits) {
       signal?.throwIfAborted();
-      const lessons = lessonsOf(example.texts, random);
-      const { feeds, targets } = pack(lessons, await model.encode(features), model.decoder.steering, model.tokenizer);
-      total += await lossOf(feeds, targets);
-      tokens += targets.length;
+      const [lessons, encoding] = [lessonsOf(example, random, captioned), await model.encode(features)];
+      const { feeds, answers } = pack(lessons, encoding, model.decoder, decoys ? random : undefined);
+      total += await lossOf(feeds, answers);
+      tokens += answers.filter(({ target }) => target !== undefined).length;
     }
     return { total, tokens };
+  };
+
+  /** The log-probability of each answer's target. */
+  const read = async (feeds: Feeds, answers: readonly Answer[]): Promise<number[]> => {
+    const { data, shape } = (await model.decoder.program.run(feeds)).logProbabilities;
+    return answers.map(({ target }, row) => data[row * shape[1] + (target as number)]);
   };
 
   return {
     features: featuresOf,
     loss: (visits: readonly Visit[], signal?: AbortSignal): Promise<Loss> =>
-      summed(visits, signal, async (feeds, targets) => {
-        const { data, shape } = (await model.decoder.program.run(feeds)).logProbabilities;
-        return [...targets].reduce((nats, target, row) => nats - data[row * shape[1] + target], 0);
-      }),
+      summed(visits, signal, false, async (feeds, answers) =>
+        (await read(feeds, answers)).reduce((nats, likelihood) => nats - likelihood, 0),
+      ),
     async gradients(visits: readonly Visit[], signal?: AbortSignal): Promise<Loss & { gradients: Tensors }> {
       const totals = zeroed(parameters);
-      const loss = await summed(visits, signal, async (feeds, data) => {
-        const results = await program.run({ ...parameters, ...feeds, targets: { data, shape: [data.length] } });
+      const loss = await summed(visits, signal, true, async (feeds) => {
+        const results = await program.run({ ...parameters, ...feeds });
         accumulate(totals, Object.fromEntries(Object.keys(totals).map((name) => [name, results[`${name}.gradient`]])));
         return results.loss.data[0];
       });
       return { ...loss, gradients: totals };
+    },
+    async likelihoods(example: Example): Promise<number[]> {
+      const encoding = await model.encode(await featuresOf(example));
+      const waiting = (example.extended ?? []).map((text) => extendedLesson(text));
+      const means: number[] = [];
+      while (waiting.length > 0) {
+        const lessons = waiting.splice(0, SCORED_A_PASS);
+        const { feeds, answers } = pack(lessons, encoding, model.decoder);
+        const all = await read(feeds, answers);
+        means.push(...lessons.map((_, at) => meanOf(all.filter((_, row) => answers[row].lesson === at))));
+      }
+      return means;
     },
     update: async (found: Tensors, moments: Moments, { rate, ...pace }: Pace): Promise<void> =>
       adamW(parameters, found, moments, { ...pace, decay: WEIGHT_DECAY, rateOf: (name) => rate * rateFactor(name) }),

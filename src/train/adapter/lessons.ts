@@ -1,6 +1,7 @@
 import type { Random } from "../../core/random.js";
 import type { Request } from "../../decode/request.js";
 import { skeletonOf } from "../../text/skeleton.js";
+import type { Example } from "../examples.js";
 import {
   anyLength,
   byConsensus,
@@ -10,13 +11,14 @@ import {
   lengthLessons,
   lesson,
   mentionsOf,
-  paragraphLesson,
 } from "../lessons.js";
+import { extendedLesson, fusedLessons, paragraphLesson } from "../long-lessons.js";
 import { withName } from "../names.js";
 import { sentencesOf } from "../variations.js";
 
 /** An image with more captions than this gives a different few on each visit. */
 const CAPTIONS_A_VISIT = 5;
+const EXTENDED_A_VISIT = 2;
 
 /** The kinds of lesson that a caption can give, each with the controls that explain why it differs from the usual. */
 function controlledLessons(sentences: readonly string[], texts: readonly string[], random: Random): Lesson[] {
@@ -58,16 +60,30 @@ function controlledLessons(sentences: readonly string[], texts: readonly string[
  * What one visit to an image teaches. A request with no controls learns from the caption that the others agree with
  * most; the more personal ones come with a length, a mention or a skeleton.
  */
-export function lessonsOf(texts: readonly string[], random: Random): Lesson[] {
+function trustedLessons(texts: readonly string[], captioned: boolean, random: Random): Lesson[] {
   const paragraphs = texts.map(sentencesOf).filter((sentences) => sentences.length > 1);
   const paragraph = paragraphs.length > 0 ? random.pick(paragraphs) : [];
   const singles = random.shuffled(texts.filter((text) => sentencesOf(text).length === 1));
   const sentences = byConsensus(singles.slice(0, CAPTIONS_A_VISIT));
-  if (sentences.length === 0) return [lesson(paragraph[0]), paragraphLesson(paragraph, random)];
+  const long =
+    paragraph.length > 0 ? [paragraphLesson(paragraph, random), ...fusedLessons(paragraph, sentences[0], random)] : [];
+  if (sentences.length === 0) return captioned ? long : [lesson(paragraph[0]), ...long];
   return [
     lesson(sentences[0]),
     ...controlledLessons(sentences, texts, random),
-    ...lengthLessons(sentences, paragraph, random),
-    ...(paragraph.length > 0 && random.chance(0.45) ? [paragraphLesson(paragraph, random)] : []),
+    ...lengthLessons(sentences, long.length < 2, random),
+    ...long,
   ];
+}
+
+/** Unless the data set is `captioned`, a paragraph's first sentence stands in for a plain caption. */
+export function lessonsOf(
+  example: Pick<Example, "texts" | "extended">,
+  random: Random,
+  captioned: boolean = false,
+): Lesson[] {
+  const { texts, extended = [] } = example;
+  const trusted = texts.length > 0 ? trustedLessons(texts, captioned, random) : [];
+  const some = random.shuffled(extended).slice(0, EXTENDED_A_VISIT);
+  return [...trusted, ...some.map((text) => extendedLesson(text, random))];
 }

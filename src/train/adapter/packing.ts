@@ -1,4 +1,4 @@
-import { stepsOf } from "../../decode/steps.js";
+import type { Random } from "../../core/random.js";
 import type { Moment } from "../../models/signals.js";
 import type { Node } from "../../models/smolvlm/decoder.js";
 import type { SmolVlmEncoding } from "../../models/smolvlm/encoding.js";
@@ -8,39 +8,58 @@ import type { Feeds } from "../../tensor/runtime.js";
 import type { Tokenizer } from "../../text/tokenizer.js";
 import type { Lesson } from "../lessons.js";
 import { forbiddenAt, KINDS } from "../margin.js";
+import { answerFeeds, type Place, placesOf } from "../repeats.js";
 
-/** An image's lessons as one pass of the decoder, each a branch from the image. `targets` follow the asked tokens. */
+/** A row of the pass's log-probabilities. */
+export interface Answer extends Pick<Place, "target" | "repeat"> {
+  /** An index into the lessons. */
+  readonly lesson: number;
+  readonly node: Node;
+  readonly forbidden: readonly number[];
+}
+
+/** An image's lessons as one pass of the decoder, each a branch from the image. With `random`, they get decoys. */
 export function pack(
   lessons: readonly Lesson[],
   encoding: SmolVlmEncoding,
-  steering: Steering,
-  tokenizer: Tokenizer,
-): { feeds: Feeds; targets: Int32Array } {
-  const [nodes, asked]: Node[][] = [[], []];
+  { steering, tokenizer }: { steering: Steering; tokenizer: Tokenizer },
+  random?: Random,
+): { feeds: Feeds; answers: Answer[] } {
+  const nodes: Node[] = [];
   const moments: Moment[] = [];
-  const targets: number[] = [];
-  const forbidden: Float32Array[] = [];
-  for (const { request, text, planned } of lessons) {
+  const answers: Answer[] = [];
+  for (const [lesson, { request, text, planned }] of lessons.entries()) {
     const prompt = steering.prompt(request);
-    const steps = [
-      ...prompt.map((token) => ({ token, text: "" })),
-      ...stepsOf(tokenizer, "", tokenizer.encode(` ${text}`)),
-    ];
-    const tokens = [...steps.map((step) => step.token), tokenizer.end];
+    const places = placesOf(tokenizer, text, random);
     const planning = planned ? steering.planning : undefined;
     const planStart = planning?.prompt(request).length ?? Infinity;
     const planEnd = planning ? prompt.indexOf(planning.end, planStart) : -1;
 
-    for (const [index, node] of encoding.branch(tokens.slice(0, -1)).entries()) {
+    const opening = { request, text: "" };
+    for (const [at, node] of encoding.branch(prompt).entries()) {
       nodes.push(node);
-      moments.push({ request, text: steps[index].text });
-      const next = index + 1;
-      if (next < prompt.length && (next < planStart || next > planEnd)) continue;
-      asked.push(node);
-      targets.push(tokens[next]);
-      forbidden.push(Float32Array.from(next < prompt.length ? [] : forbiddenAt(moments[moments.length - 1])));
+      moments.push(opening);
+      if (at + 1 === prompt.length)
+        answers.push({ lesson, node, target: places[0].token, forbidden: forbiddenAt(opening) });
+      else if (at + 1 >= planStart && at + 1 <= planEnd)
+        answers.push({ lesson, node, target: prompt[at + 1], forbidden: [] });
+    }
+    const first = nodes.length;
+    for (const { parent, token, text: written, target, repeat } of places) {
+      const [node] = encoding.branch([token], nodes[first + parent]);
+      const moment = { request, text: written };
+      nodes.push(node);
+      moments.push(moment);
+      if ((target ?? repeat) !== undefined)
+        answers.push({ lesson, node, target, repeat, forbidden: forbiddenAt(moment) });
     }
   }
-  const feeds = { ...encoding.feeds(nodes, moments, asked), forbidden: stackRows(forbidden, KINDS) };
-  return { feeds, targets: Int32Array.from(targets) };
+  const asked = answers.map(({ node }) => node);
+  const forbidden = answers.map((answer) => answer.forbidden);
+  const feeds = {
+    ...encoding.feeds(nodes, moments, asked),
+    ...answerFeeds(answers),
+    forbidden: stackRows(forbidden, KINDS),
+  };
+  return { feeds, answers };
 }

@@ -10,7 +10,7 @@ import { learnVocabulary } from "../../text/learn-vocabulary.js";
 import { FIXED_TOKENS } from "../../text/vocabulary.js";
 import { cardOf } from "../card.js";
 import { digest } from "../checkpoint.js";
-import { type Example, readExamples } from "../examples.js";
+import { allTexts, type Example, readExamples } from "../examples.js";
 import type { Course, Learner } from "../learner.js";
 import type { TrainOptions } from "../options.js";
 import type { Starts } from "../starts.js";
@@ -80,7 +80,7 @@ export async function compactCourse(data: string, options: TrainOptions, starts:
   const corpus = new Corpus(options, design.languages, design.unpaired);
   const examples = await readExamples(data, options, corpus, DEV_EXAMPLES);
   const sentencesOf = (some: readonly Example[]): Sentence[] =>
-    some.flatMap(({ texts }) => texts.map((text) => corpus.sentenceOf(text)));
+    some.flatMap(allTexts).map((text) => corpus.sentenceOf(text));
   const sentences = sentencesOf(examples.train);
   refuseGaps(data, sentences, design);
   if (!design.unpaired && examples.train.every(({ path }) => !path)) {

@@ -1,3 +1,4 @@
+import { meanOf } from "../../core/mean.js";
 import { skeletonFrom } from "../../decode/plan.js";
 import { writeCaption } from "../../models/caption.js";
 import { CompactEncoding } from "../../models/compact/encoding.js";
@@ -17,9 +18,9 @@ import type { Learner, Loss, Pace, Visit } from "../learner.js";
 import { NO_CONTROLS } from "../lessons.js";
 import type { Corpus } from "./corpus.js";
 import { dropOut, type Images, regionsOf } from "./images.js";
-import { lessonsOf, type Material, trueSkeletons } from "./lessons.js";
+import { lessonsOf, type Material, scoredLessons, trueSkeletons } from "./lessons.js";
 import { traceObjective } from "./objective.js";
-import { feedsOf, passesOf, type Row, rowsOf } from "./packing.js";
+import { feedsOf, passesOf, type Row, rowsOf, targetsIn } from "./packing.js";
 import type { Skeletons } from "./skeletons.js";
 import { isFixed } from "./weights.js";
 
@@ -55,11 +56,11 @@ export async function compactLearner(model: SavedCompact, data: Data, options: E
   const { corpus, skeletons, images } = data;
   const script = new Script(design, subwordTokenizer(model.writer.vocabulary));
   const labels = new Map(model.writer.labels.map((lemma, index) => [lemma, index]));
-  const { loss, gradients } = traceObjective(model.writer, script.tokenizer);
+  const { likelihoods, gradients } = traceObjective(model.writer, script.tokenizer);
   const { threads } = options;
   const [forward, backward] = [
-    await compile({ loss }, { threads }),
-    await compile({ loss, ...gradients }, { threads }),
+    await compile({ likelihoods }, { threads }),
+    await compile({ likelihoods, ...gradients }, { threads }),
   ];
   const hidden = Object.entries(parameters).filter(([name]) => HIDDEN_MATRIX.test(name));
   const optimiser = await muon(Object.fromEntries(hidden), { threads });
@@ -70,6 +71,7 @@ export async function compactLearner(model: SavedCompact, data: Data, options: E
     design,
     skeletons,
     sentences: example.texts.map((text) => corpus.sentenceOf(text)),
+    extended: (example.extended ?? []).map((text) => corpus.sentenceOf(text)),
     ordered: (model.predictor?.design ?? design).predictor !== "classification",
     hasImage: example.path !== undefined,
     async predicted(): Promise<string[] | undefined> {
@@ -85,7 +87,7 @@ export async function compactLearner(model: SavedCompact, data: Data, options: E
     const material = materialOf(example, features);
     const regions = material.hasImage ? regionsOf(features, training ? random : undefined) : blankImage(parameters);
     if (training && material.hasImage) dropOut(regions, parameters["features.centre"].data, random);
-    const rows = rowsOf(await lessonsOf(material, random), regions, script);
+    const rows = rowsOf(await lessonsOf(material, random), regions, script, training ? random : undefined);
     const unprompted = rows.find(({ words }) => words[0] === NOTHING);
     if (unprompted && material.hasImage && labels.size > 0) unprompted.labels = labelCounts(material, labels);
     return rows;
@@ -102,10 +104,9 @@ export async function compactLearner(model: SavedCompact, data: Data, options: E
     let summed: Tensors | undefined;
     for (const pass of passesOf(rows)) {
       signal?.throwIfAborted();
-      const feeds = feedsOf(pass, script, labels.size);
-      const { loss, ...results } = await program.run({ ...parameters, ...feeds });
-      total += loss.data[0];
-      tokens += feeds.targets.data.length;
+      const { likelihoods, ...results } = await program.run({ ...parameters, ...feedsOf(pass, script, labels.size) });
+      for (const likelihood of likelihoods.data) total -= likelihood;
+      for (const row of pass) tokens += targetsIn(row);
       const found = Object.fromEntries(
         Object.entries(results).map(([name, it]) => [name.replace(/\.gradient$/, ""), it]),
       );
@@ -120,6 +121,17 @@ export async function compactLearner(model: SavedCompact, data: Data, options: E
     loss: (visits: readonly Visit[], signal?: AbortSignal): Promise<Loss> => run(forward, visits, signal),
     gradients: (visits: readonly Visit[], signal?: AbortSignal): Promise<Loss & { gradients: Tensors }> =>
       run(backward, visits, signal),
+    async likelihoods(example: Example): Promise<number[]> {
+      const features = await images.features(example);
+      const regions = example.path === undefined ? blankImage(parameters) : regionsOf(features);
+      const rows = scoredLessons(materialOf(example, features)).flatMap((lesson) => rowsOf([lesson], regions, script));
+      const means = new Map<Row, number>();
+      for (const pass of passesOf(rows)) {
+        const all = [...(await forward.run({ ...parameters, ...feedsOf(pass, script, labels.size) })).likelihoods.data];
+        for (const row of pass) means.set(row, meanOf(all.splice(0, targetsIn(row))));
+      }
+      return rows.map((row) => means.get(row) as number);
+    },
     update: (found: Tensors, moments: Moments, { rate, ...pace }: Pace): Promise<void> =>
       optimiser.step(parameters, found, moments, {
         ...pace,
@@ -128,7 +140,7 @@ export async function compactLearner(model: SavedCompact, data: Data, options: E
       }),
     async caption(example: Example): Promise<string> {
       const features = await images.features(example);
-      const { lang, english } = corpus.sentenceOf(example.texts.at(-1) as string);
+      const { lang, english } = corpus.sentenceOf((example.texts.at(-1) ?? example.extended?.[0]) as string);
       const skeleton = example.path === undefined && english !== undefined ? skeletons.of(english) : undefined;
       const engine = await loadCompact(
         model,

@@ -4,7 +4,7 @@ import type { Task } from "../../models/compact/script.js";
 import { edited } from "../lessons.js";
 import type { Sentence } from "./corpus.js";
 import type { Skeletons } from "./skeletons.js";
-import { type Asked, controlledTexts, plainTexts } from "./texts.js";
+import { type Asked, controlledTexts, extendedText, extendedTexts, plainTexts } from "./texts.js";
 
 /** How often a model that can also write straight from the image is given a skeleton. */
 const PLANNED = 0.35;
@@ -23,6 +23,7 @@ export interface CompactLesson extends Task {
 export interface Material {
   readonly design: Design;
   readonly sentences: readonly Sentence[];
+  readonly extended: readonly Sentence[];
   readonly skeletons: Skeletons;
   readonly hasImage: boolean;
   /** Whether the first stage gives lemmas in the order of a sentence. A classifier does not. */
@@ -86,8 +87,21 @@ async function lessonsFor(asked: Asked, material: Material, random: Random): Pro
 
 /** What one visit to an example teaches. */
 export async function lessonsOf(material: Material, random: Random): Promise<CompactLesson[]> {
-  const texts = (material.design.controls ? controlledTexts : plainTexts)(material.sentences, random);
+  const { design, sentences, extended } = material;
+  const texts = [
+    ...(design.controls ? controlledTexts : plainTexts)(sentences, random),
+    ...extendedTexts(extended, design.controls, random),
+  ];
   const lessons: CompactLesson[] = [];
   for (const asked of texts) lessons.push(...(await lessonsFor(asked, material, random)));
   return lessons;
+}
+
+/** How the extended texts are scored: from the image, or where the model needs a skeleton, from their own. */
+export function scoredLessons({ design, extended, skeletons }: Material): CompactLesson[] {
+  return extended.map((sentence) => {
+    const { request, text, english } = extendedText(sentence, design.controls);
+    const skeleton = design.alwaysPlans && design.skeletonType !== "caption" && english ? skeletons.of(english) : [];
+    return { request: { ...request, skeleton: skeleton.length > 0 ? skeleton : undefined }, text, planned: false };
+  });
 }

@@ -3,11 +3,12 @@ import { type Blueprint, shapesOf } from "../../models/compact/folder.js";
 import { EncoderDecoder } from "../../networks/encoder-decoder.js";
 import { add, mul, sub, sum } from "../../tensor/arithmetic.js";
 import { gradients } from "../../tensor/gradients.js";
-import { pick, softplus } from "../../tensor/layers.js";
+import { softplus } from "../../tensor/layers.js";
 import { split, zerosLike } from "../../tensor/shaping.js";
 import { input, sizeOf, type Tensor } from "../../tensor/tensor.js";
 import type { Tokenizer } from "../../text/tokenizer.js";
 import { KINDS, marginLoss } from "../margin.js";
+import { traceAnswers } from "../repeats.js";
 import { isFixed } from "./weights.js";
 
 /** Sigmoid cross-entropy, summed over each row's skeletons. */
@@ -18,22 +19,22 @@ function labelLoss(logits: Tensor): Tensor {
 }
 
 /**
- * From a pass's feeds and the parameters to `loss`, the summed cross-entropy of its tokens, and to the gradient of
- * that with the margin and the classifier's loss, as `NAME.gradient` for each parameter.
+ * From a pass's feeds and the parameters to the `likelihoods` of its targets, and to the gradient of their
+ * cross-entropy with the margins and the classifier's loss, as `NAME.gradient` for each parameter.
  */
 export function traceObjective(
   blueprint: Blueprint,
   tokenizer: Tokenizer,
-): { loss: Tensor; gradients: Record<string, Tensor> } {
+): { likelihoods: Tensor; gradients: Record<string, Tensor> } {
   const inputs = Object.entries(shapesOf(blueprint)).map(([name, shape]) => [name, input(name, shape)] as const);
   const network = new EncoderDecoder(blueprint.design.size, Object.fromEntries(inputs));
   const memory = network.encode(ENCODER_INPUTS);
   const { logProbabilities } = network.decode(DECODER_INPUTS, memory);
 
-  const loss = mul(sum(pick(logProbabilities, input("targets", ["rows"], "int32"))), -1);
-  const terms = [loss];
+  const { likelihoods, repeatLoss } = traceAnswers(logProbabilities);
+  const terms = [mul(sum(likelihoods), -1)];
   if (blueprint.design.controls)
-    terms.push(marginLoss(logProbabilities, input("forbidden", ["rows", KINDS]), tokenizer));
+    terms.push(repeatLoss, marginLoss(logProbabilities, input("forbidden", ["rows", KINDS]), tokenizer));
   if (blueprint.labels.length > 0) terms.push(labelLoss(network.classify(memory)));
   const traced = gradients(
     terms.reduce((total, term) => add(total, term)),
@@ -43,5 +44,5 @@ export function traceObjective(
     `${name}.gradient`,
     isFixed(name) ? zerosLike(tensor) : traced[at],
   ]);
-  return { loss, gradients: Object.fromEntries(named) };
+  return { likelihoods, gradients: Object.fromEntries(named) };
 }

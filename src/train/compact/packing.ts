@@ -1,4 +1,4 @@
-import { stepsOf } from "../../decode/steps.js";
+import type { Random } from "../../core/random.js";
 import { decoderFeeds, encoderFeeds, indices, type Scene } from "../../models/compact/feeds.js";
 import { NOTHING, type Script, type Slot } from "../../models/compact/script.js";
 import { HIDDEN } from "../../models/token-tree.js";
@@ -6,6 +6,7 @@ import { stackRows } from "../../tensor/rows.js";
 import type { Feeds } from "../../tensor/runtime.js";
 import type { Values } from "../../tensor/tensor.js";
 import { forbiddenAt, KINDS } from "../margin.js";
+import { answerFeeds, type Place, placesOf } from "../repeats.js";
 import type { CompactLesson } from "./lessons.js";
 
 /** Attention costs the square of a row's length, so a row takes no further lesson past this many tokens. */
@@ -16,10 +17,9 @@ const PADDING = 0.25;
 /** Below this many tokens, another pass costs more than padding does. */
 const SMALL_PASS = 350;
 
-/** A token of the decoder and, where it is learned, the token that should follow. */
-interface Position {
+/** A token of the decoder, and what is learned after it. */
+interface Position extends Pick<Place, "target" | "repeat"> {
   readonly slot: Slot;
-  readonly target?: number;
   readonly forbidden: readonly number[];
 }
 
@@ -30,32 +30,32 @@ export interface Row extends Scene {
   labels?: Float32Array;
 }
 
-function positionsOf(lesson: CompactLesson, script: Script): Position[] {
+function positionsOf(lesson: CompactLesson, script: Script, random?: Random): Position[] {
   const { request, text, planned } = lesson;
-  const { tokenizer } = script;
-  const prompt = (text === undefined ? script.withPlan(request) : script.prompt(request)).map((token) => ({ token }));
-  const caption =
-    text === undefined
-      ? []
-      : [
-          { token: script.opener(request), text: "" },
-          ...stepsOf(tokenizer, "", tokenizer.encode(` ${text}`)),
-          { token: tokenizer.end },
-        ];
-  const steps: { token: number; text?: string }[] = [...prompt, ...caption];
+  const prompt = text === undefined ? script.withPlan(request) : script.prompt(request);
   const planStart = planned ? script.planPrompt(request).length : Infinity;
-  return script.slots(lesson, steps.slice(0, -1)).map((slot, at) => {
-    const learned = slot.inCaption || (at + 1 >= planStart && at + 1 < prompt.length);
-    const forbidden = slot.inCaption ? forbiddenAt({ request, text: steps[at].text ?? "" }) : [];
-    return { slot, target: learned ? steps[at + 1].token : undefined, forbidden };
-  });
+  const steps = prompt.slice(0, text === undefined ? -1 : undefined).map((token) => ({ token }));
+  const positions = script
+    .slots(lesson, steps)
+    .map((slot, at): Position => ({ slot, target: at + 1 >= planStart ? prompt[at + 1] : undefined, forbidden: [] }));
+  if (text === undefined) return positions;
+
+  const places = placesOf(script.tokenizer, text, script.design.controls ? random : undefined);
+  const opener: Place = { parent: -2, token: script.opener(request), text: "", target: places[0].token };
+  const first = positions.length + 1;
+  for (const { parent, token, text: written, target, repeat } of [opener, ...places]) {
+    const slot = script.slot(positions[first + parent]?.slot, token, lesson, written);
+    positions.push({ slot, target, repeat, forbidden: forbiddenAt({ request, text: written }) });
+  }
+  return positions;
 }
 
-export function rowsOf(lessons: readonly CompactLesson[], features: Values, script: Script): Row[] {
+/** With `random`, long texts get decoys. */
+export function rowsOf(lessons: readonly CompactLesson[], features: Values, script: Script, random?: Random): Row[] {
   const rows: Row[] = [];
   for (const lesson of lessons) {
     const words = lesson.text === undefined ? [NOTHING] : script.encoded(lesson.request);
-    const positions = positionsOf(lesson, script);
+    const positions = positionsOf(lesson, script, random);
     const fits = (row: Row): boolean =>
       String(row.words) === String(words) && row.positions.length + positions.length <= ROW_TOKENS;
     const shared = rows.find(fits);
@@ -80,17 +80,23 @@ export function passesOf(rows: readonly Row[]): Row[][] {
   return passes;
 }
 
-/** One pass's inputs. Each token sees only the tokens before it in its own lesson. */
+/** How many tokens of the row are learned. */
+export function targetsIn({ positions }: Row): number {
+  return positions.filter(({ target }) => target !== undefined).length;
+}
+
+/** One pass's inputs. Each token sees only itself and its ancestors. */
 export function feedsOf(rows: readonly Row[], { design }: Script, labels: number): Feeds {
   const length = rows[0].positions.length;
   const padded = rows.flatMap(({ positions }) => Array.from({ length }, (_, at) => positions.at(at)));
   const mask = new Float32Array(padded.length * length).fill(HIDDEN);
-  let start = 0;
+  const offsets = new Map(padded.map((position, at) => [position?.slot, at * length]));
   for (const [at, position] of padded.entries()) {
-    if (!position?.slot.parent) start = at % length;
-    mask.fill(0, at * length + start, at * length + (at % length) + 1);
+    const parent = position?.slot.parent && (offsets.get(position.slot.parent) as number);
+    if (parent !== undefined) mask.copyWithin(at * length, parent, parent + length);
+    mask[at * length + (at % length)] = 0;
   }
-  const asked = [...padded.keys()].filter((at) => padded[at]?.target !== undefined);
+  const asked = [...padded.keys()].filter((at) => (padded[at]?.target ?? padded[at]?.repeat) !== undefined);
   const slots = padded.map((position) => position?.slot);
   const forbidden = asked.map((at) => padded[at]?.forbidden ?? []);
   const counts = rows.map((row) => row.labels ?? []);
@@ -99,7 +105,7 @@ export function feedsOf(rows: readonly Row[], { design }: Script, labels: number
     ...decoderFeeds(rows, slots),
     mask: { data: mask, shape: [rows.length, 1, length, length] },
     asked: indices(asked),
-    targets: indices(asked.map((at) => padded[at]?.target as number)),
+    ...answerFeeds(asked.map((at) => padded[at] as Position)),
     forbidden: stackRows(forbidden, KINDS),
     labels: stackRows(counts, labels + 1),
   };

@@ -1,19 +1,22 @@
 import type { Random } from "../../core/random.js";
 import type { Lang } from "../../decode/languages/index.js";
 import type { Request } from "../../decode/request.js";
-import { anyLength, byConsensus, lengthLessons, mentionsOf, NO_CONTROLS, paragraphLesson } from "../lessons.js";
+import { endsSentence } from "../../text/words.js";
+import { anyLength, byConsensus, lengthLessons, mentionsOf, NO_CONTROLS } from "../lessons.js";
+import { extendedLesson, fusedLessons, paragraphLesson } from "../long-lessons.js";
 import { withName, withTown } from "../names.js";
 import { sentencesOf } from "../variations.js";
 import type { Sentence } from "./corpus.js";
 
 /** An image with more captions than this gives a different few on each visit. */
 const SENTENCES_A_VISIT = 6;
+const EXTENDED_A_VISIT = 2;
 /** Ranking costs the square of this. */
 const MOST_RANKED = 20;
 /** How often a sentence is asked for with each control. */
 const SHARES = { length: 0.42, mention: 0.13, name: 0.03 };
 /** How often a visit has each kind of text that people seldom write. */
-const EXTRAS = { lengths: 0.3, paragraph: 0.6, joined: 0.12 };
+const EXTRAS = { lengths: 0.3, paragraph: 0.8, joined: 0.12 };
 
 /** A text, and controls that are true of it. */
 export interface Asked extends Sentence {
@@ -61,16 +64,17 @@ function extras(singles: readonly Sentence[], paragraphs: readonly Sentence[], r
   const parts = paragraph ? sentencesOf(paragraph.text) : [];
   if (paragraph && (singles.length === 0 || random.chance(EXTRAS.paragraph))) {
     const { text, request } = paragraphLesson(parts, random);
-    made.push(asking(opening(paragraph, sentencesOf(text).length), 0, request));
+    const { english } = paragraph.lang === "en" ? { english: text } : opening(paragraph, sentencesOf(text).length);
+    made.push(asking({ text, lang: paragraph.lang, english }, 0, request));
   }
   if (paragraph && singles.length === 0) made.push(asking(opening(paragraph, 1), 0));
-  if (english.length > 0 && random.chance(EXTRAS.lengths)) {
-    const lessons = lengthLessons(english, paragraph?.lang === "en" ? parts : [], random);
-    made.push(...lessons.map(({ text, request }) => asking({ text, lang: "en", english: text }, 0, request)));
-  }
+  const lessons = paragraph?.lang === "en" ? fusedLessons(parts, english[0], random) : [];
+  if (english.length > 0 && random.chance(EXTRAS.lengths))
+    lessons.push(...lengthLessons(english, lessons.length === 0, random));
+  made.push(...lessons.map(({ text, request }) => asking({ text, lang: "en", english: text }, 0, request)));
   // Where a language has no paragraph, two or three of its captions stand in for one.
   const { lang } = random.pick(singles) ?? {};
-  const joinable = random.shuffled(singles.filter((it) => it.lang === lang && /[.!?।]$/.test(it.text)));
+  const joinable = random.shuffled(singles.filter((it) => it.lang === lang && endsSentence(it.text)));
   if (lang && lang !== "en" && joinable.length > 1 && random.chance(EXTRAS.joined)) {
     const some = joinable.slice(0, random.integer(2, 3));
     const [text, source] = [some.map((it) => it.text).join(" "), some.map((it) => it.english ?? "").join(" ")];
@@ -78,6 +82,16 @@ function extras(singles: readonly Sentence[], paragraphs: readonly Sentence[], r
     made.push(asking({ text, lang, english: source.trim() || undefined }, 0, length, { paragraph: true }));
   }
   return made;
+}
+
+/** An extended text with its length, for a model with controls. */
+export function extendedText(sentence: Sentence, controls: boolean, random?: Random): Asked {
+  return asking(sentence, 0, controls ? extendedLesson(sentence.text, random).request : {});
+}
+
+export function extendedTexts(sentences: readonly Sentence[], controls: boolean, random: Random): Asked[] {
+  const some = random.shuffled(sentences).slice(0, EXTENDED_A_VISIT);
+  return some.map((sentence) => extendedText(sentence, controls, random));
 }
 
 /** As in the paper: captions as they are, with nothing asked. */

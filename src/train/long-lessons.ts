@@ -1,0 +1,61 @@
+import type { Random } from "../core/random.js";
+import { bare } from "../decode/loops.js";
+import type { Request } from "../decode/request.js";
+import { countChars, countWords, levelOf, levelRange } from "../text/words.js";
+import { fusions } from "./fusion.js";
+import { anyLength, exactLength, type Lesson, lesson, mentionsOf } from "./lessons.js";
+import { sentencesOf, shortenings } from "./variations.js";
+
+/** A length that leaves no doubt that the text is long. A loose one would teach the model to fill any limit. */
+function tightLength(text: string, random: Random): Partial<Request> {
+  const count = countWords(text);
+  const level = levelRange(levelOf(count));
+  const draw = random.next();
+  if (draw < 0.42 && count <= level.max && count >= 15) return { words: level };
+  if (draw > 0.93) return { maxChars: countChars(text) + random.integer(0, 8) };
+  return exactLength(text);
+}
+
+function someMentions(text: string, random: Random): Partial<Request> {
+  return { mention: random.chance(0.12) ? mentionsOf(text, [], random) : [] };
+}
+
+function fourGrams(text: string): string[] {
+  const words = text.split(" ").map(bare);
+  return words.slice(3).map((_, at) => words.slice(at, at + 4).join(" "));
+}
+
+function repeatsItself(text: string): boolean {
+  const grams = fourGrams(text);
+  return new Set(grams).size < grams.length;
+}
+
+/** A paragraph, or its first sentences. One of under twenty words is made of its shortest ones. */
+export function paragraphLesson(sentences: readonly string[], random: Random): Lesson {
+  if (random.chance(0.15)) return lesson(sentences.join(" "), { paragraph: true });
+  if (random.chance(0.15)) {
+    const shortest = (texts: readonly string[]): string => texts.toSorted((a, b) => countWords(a) - countWords(b))[0];
+    const text = `${shortest([sentences[0], ...shortenings(sentences[0])])} ${shortest(sentences.slice(1))}`;
+    const words = random.chance(0.6) ? { words: levelRange(levelOf(countWords(text))) } : exactLength(text);
+    return lesson(text, { paragraph: true }, words);
+  }
+  const count = random.chance(0.55) ? sentences.length : random.integer(2, sentences.length);
+  const text = sentences.slice(0, count).join(" ");
+  const length = random.chance(0.85) ? tightLength(text, random) : anyLength(text, random, 0.8);
+  return lesson(text, { paragraph: true }, someMentions(text, random), length);
+}
+
+/** Long sentences with the details of an English paragraph: the longest, and sometimes a shorter one. */
+export function fusedLessons(paragraph: readonly string[], caption: string | undefined, random: Random): Lesson[] {
+  const texts = fusions(paragraph, caption, random).filter((text) => countWords(text) >= 15 && !repeatsItself(text));
+  const chosen = texts.length > 0 ? [texts.at(-1) as string] : [];
+  const shorter = texts.slice(0, -1).filter((text) => countWords(text) < 25);
+  if (shorter.length > 0 && random.chance(0.35)) chosen.push(random.pick(shorter));
+  return chosen.map((text) => lesson(text, someMentions(text, random), tightLength(text, random)));
+}
+
+/** A caption that may be wrong always comes with its length, so it never shapes a plain one. It is scored with no `random`. */
+export function extendedLesson(text: string, random?: Random): Lesson {
+  const paragraph = sentencesOf(text).length > 1;
+  return lesson(text, { paragraph }, random ? tightLength(text, random) : exactLength(text));
+}

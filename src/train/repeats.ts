@@ -1,0 +1,114 @@
+import type { Random } from "../core/random.js";
+import { ENGLISH } from "../decode/english.js";
+import { bare } from "../decode/loops.js";
+import type { Step } from "../decode/scorer.js";
+import { stepsOf } from "../decode/steps.js";
+import { add, mul, sum } from "../tensor/arithmetic.js";
+import { pick, softplus } from "../tensor/layers.js";
+import type { Feeds } from "../tensor/runtime.js";
+import { input, type Tensor } from "../tensor/tensor.js";
+import type { Tokenizer } from "../text/tokenizer.js";
+import { endsSentence } from "../text/words.js";
+
+// A small model that has begun to repeat itself goes on doing so, and people's texts never show it how to stop. So a
+// long text gets decoys, which begin to copy an earlier stretch of it, and the word that would go on copying is pushed
+// down. This is unlikelihood training (Welleck et al., 2019), on made-up repeats instead of costly sampled ones.
+
+/** Shorter texts have no room to repeat themselves. */
+const LEAST_WORDS = 14;
+const WORDS_A_DECOY = 14;
+/** The push fades once the repeating word is this many nats from certain. */
+const MARGIN_NATS = 3.5;
+const WEIGHT = 0.6;
+
+/** A token of a caption or of a decoy, and what is learned after it. */
+export interface Place extends Omit<Step, "parent"> {
+  /** The index of the place before it, or -1 for the first of the caption. */
+  readonly parent: number;
+  /** Absent in a decoy. */
+  readonly target?: number;
+  readonly repeat?: number;
+}
+
+/** The word that would repeat four earlier words, or three that end on a word of content. */
+export function repeatingWord(text: string): string | undefined {
+  const chunks = text.split(" ");
+  const words = chunks.map(bare);
+  const last = words.length - 1;
+  let found: string | undefined;
+  for (let end = 1; end < last; end++) {
+    if (words[end] !== words[last] || words[end - 1] !== words[last - 1] || endsSentence(chunks[end])) continue;
+    const next = chunks[end + 1].replace(/[^\p{L}\p{N}\p{M}]+$/u, "");
+    if (words[end - 2] === words[last - 2] && end > 1) return next;
+    if (!ENGLISH.dangles(words[end + 1])) found = next;
+  }
+  return found;
+}
+
+/** Pairs of a word's index and an earlier one's, which follow the same word or both begin a clause. */
+function forks(chunks: readonly string[]): [at: number, copied: number][] {
+  const before = chunks.map((_, at) =>
+    at === 0 || endsSentence(chunks[at - 1]) ? "." : chunks[at - 1].replace(/.*,$/, ","),
+  );
+  return before.flatMap((word, at) =>
+    before
+      .slice(0, Math.max(0, at - 3))
+      .flatMap((earlier, copied): [number, number][] =>
+        earlier === word && chunks[at] + chunks[at + 1] !== chunks[copied] + chunks[copied + 1] ? [[at, copied]] : [],
+      ),
+  );
+}
+
+/** A caption's tokens in order and then, with `random`, its decoys. The first token is for the caller to learn. */
+export function placesOf(tokenizer: Tokenizer, text: string, random?: Random): Place[] {
+  const steps = stepsOf(tokenizer, "", tokenizer.encode(` ${text}`));
+  const chunks = text.split(" ");
+  const shuns = random !== undefined && chunks.length >= LEAST_WORDS;
+  const repeatAfter = (written: string): number | undefined => {
+    const word = shuns ? repeatingWord(written) : undefined;
+    return word ? tokenizer.encode(` ${word}`)[0] : undefined;
+  };
+  const places = steps.map((step, at): Place => {
+    const [target, repeat] = [steps[at + 1]?.token ?? tokenizer.end, repeatAfter(step.text)];
+    return { ...step, parent: at - 1, target, repeat: repeat === target ? undefined : repeat };
+  });
+  if (!shuns) return places;
+
+  // Whole sentences are what models repeat most, so their beginnings get half of the decoys.
+  const count = Math.round(chunks.length / WORDS_A_DECOY);
+  const all = random.shuffled(forks(chunks));
+  const starts = all.filter(([at]) => endsSentence(chunks[at - 1])).slice(0, Math.ceil(count / 2));
+  const chosen = [...new Set([...starts, ...all])].slice(0, count);
+  for (const [at, copied] of chosen) {
+    const opening = chunks.slice(0, at).join(" ");
+    let parent = steps.findLastIndex((step) => step.text === opening);
+    const words = chunks.slice(copied, copied + (opening.endsWith(chunks[copied - 1]) ? 2 : 3));
+    if (parent < 0) continue;
+    for (const step of stepsOf(tokenizer, opening, tokenizer.encode(` ${words.join(" ")}`)))
+      parent = places.push({ ...step, parent, repeat: repeatAfter(step.text) }) - 1;
+  }
+  return places;
+}
+
+/** What is asked of each row of a pass's log-probabilities. */
+export function answerFeeds(rows: readonly Pick<Place, "target" | "repeat">[]): Feeds {
+  const shape = [rows.length];
+  const column = (name: "target" | "repeat"): Feeds => ({
+    [`${name}s`]: { data: Int32Array.from(rows, (row) => row[name] ?? 0), shape },
+    [`${name}Weights`]: {
+      data: Float32Array.from(rows, (row) => Number(row[name] !== undefined)),
+      shape: [...shape, 1],
+    },
+  });
+  return { ...column("target"), ...column("repeat") };
+}
+
+/** From `answerFeeds` to each row's log-probability of its target, 0 where it has none, and to the loss for repeats. */
+export function traceAnswers(logProbabilities: Tensor): { likelihoods: Tensor; repeatLoss: Tensor } {
+  const picked = (name: string): Tensor => pick(logProbabilities, input(`${name}s`, ["rows"], "int32"));
+  const weights = (name: string): Tensor => input(`${name}Weights`, ["rows", 1]);
+  return {
+    likelihoods: mul(picked("target"), weights("target")),
+    repeatLoss: mul(sum(mul(softplus(add(picked("repeat"), MARGIN_NATS)), weights("repeat"))), WEIGHT),
+  };
+}
