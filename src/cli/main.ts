@@ -4,6 +4,7 @@ import { Command, CommanderError } from "commander";
 import { CutlineError } from "../core/errors.js";
 import { addCaptionCommand } from "./caption.js";
 import { EXIT, exitCodeOf } from "./exit.js";
+import { addExpandCommand } from "./expand.js";
 import { printable } from "./printable.js";
 import { addScoreCommand } from "./score.js";
 import { addTrainCommand } from "./train.js";
@@ -30,6 +31,7 @@ const program = new Command("cutline")
 addCaptionCommand(program);
 addScoreCommand(program);
 addTrainCommand(program);
+addExpandCommand(program);
 
 try {
   await program.parseAsync();

@@ -12,6 +12,8 @@ export interface ImageObjects {
   objects: string[];
   /** Empty unless they were asked for. */
   boxes: Box[];
+  /** The category of each of `boxes`, where there are any. */
+  labels?: string[];
 }
 
 function boxOf(annotation: JsonObject, image: JsonObject | undefined, place: string): Box {
@@ -56,7 +58,10 @@ export async function readInstances(path: string, withBoxes: boolean = false): P
     const image = images.get(id) ?? { id, objects: [], boxes: [] };
     images.set(id, image);
     if (!image.objects.includes(name)) image.objects.push(name);
-    if (withBoxes) image.boxes.push(boxOf(box, sizes.get(id), place));
+    if (!withBoxes) return;
+    image.boxes.push(boxOf(box, sizes.get(id), place));
+    image.labels ??= [];
+    image.labels.push(name);
   });
   return [...images.values()];
 }

@@ -1,6 +1,7 @@
 import type { Random } from "../../core/random.js";
 import { readImage } from "../../images/source.js";
-import { GRID_REGIONS, loadTower, TOWER_SIZE, towerId } from "../../models/compact/tower.js";
+import { lazyTower } from "../../models/compact/lazy-tower.js";
+import { GRID_REGIONS } from "../../models/compact/tower.js";
 import type { EngineOptions } from "../../models/engine.js";
 import { type Box, FeatureCache, type Tower } from "../../models/tower.js";
 import { EMBEDDING, REGION } from "../../networks/encoder-decoder.js";
@@ -20,20 +21,7 @@ export class Images {
   readonly #boxesOf: (example: Example) => readonly Box[];
 
   constructor(options: EngineOptions, boxesOf: (example: Example) => readonly Box[]) {
-    let loading: Promise<Tower> | undefined;
-    this.tower = {
-      id: towerId(options),
-      size: TOWER_SIZE,
-      async features(pixels: Uint8Array, boxes?: readonly Box[]): Promise<Values> {
-        loading ??= loadTower(options);
-        return (await loading).features(pixels, boxes);
-      },
-      async close(): Promise<void> {
-        const tower = await loading?.catch(() => undefined);
-        loading = undefined;
-        await tower?.close();
-      },
-    };
+    this.tower = lazyTower(options);
     this.#cache = new FeatureCache(this.tower, options.cacheDir);
     this.#boxesOf = boxesOf;
   }

@@ -1,0 +1,69 @@
+import { readdir } from "node:fs/promises";
+import { join, relative, sep } from "node:path";
+import { CutlineError, fileError } from "../../core/errors.js";
+import { isFolder, isRegularFile } from "../../datasets/disk.js";
+import { readLines } from "../../datasets/lines.js";
+import { formatOf, type GraphFormat, readAnnotations } from "../../graphs/read/formats.js";
+import type { Annotation } from "../../graphs/read/source.js";
+import { isImageName } from "../../images/formats.js";
+import { WILDCARD } from "../glob.js";
+import { findInputs } from "../inputs.js";
+
+/** `path` is known at once for an image that was given as such. */
+export type Found = Annotation & { readonly path?: string };
+
+const EXPECTED = "Visual Genome or GQA scene graphs, FACTUAL's table, COCO instances, an image or a list of images";
+
+/** The files of scene graphs directly in a folder. Its other files, such as image_data.json, are passed over. */
+async function graphFilesIn(folder: string): Promise<[string, GraphFormat][]> {
+  const names = await readdir(folder).catch((error) => Promise.reject(fileError("read", folder, error)));
+  const files: [string, GraphFormat][] = [];
+  for (const name of names.filter((one) => /^[^.].*\.(json|csv|tsv)(\.gz)?$/i.test(one)).sort()) {
+    const format = isRegularFile(join(folder, name)) ? await formatOf(join(folder, name)) : undefined;
+    if (format === "visual-genome" || format === "gqa" || format === "factual")
+      files.push([join(folder, name), format]);
+  }
+  return files;
+}
+
+async function imagesAt(origin: string, fail: (message: string) => void): Promise<Found[]> {
+  const folder = await isFolder(origin);
+  const found: Found[] = [];
+  for await (const input of findInputs([origin])) {
+    const file = (folder ? relative(origin, input.file) : input.file).replaceAll(sep, "/");
+    if ("error" in input) fail(input.error.message);
+    else found.push({ source: "detector", file, path: input.file, origin });
+  }
+  if (folder && found.length === 0)
+    throw new CutlineError("invalid_data", `${origin} holds no scene graphs and no images.`);
+  return found;
+}
+
+async function imagesListed(origin: string): Promise<Found[]> {
+  const found: Found[] = [];
+  for await (const line of readLines(origin)) {
+    if (line.trim()) found.push({ source: "detector", file: line.trim().replaceAll("\\", "/"), origin });
+  }
+  return found;
+}
+
+/** Reads every input in the format that its content shows. */
+export async function readInputs(inputs: readonly string[], fail: (message: string) => void): Promise<Found[]> {
+  const files = new Map<string, GraphFormat>();
+  const images: Found[][] = [];
+  for (const input of inputs) {
+    if (await isFolder(input)) {
+      const inside = await graphFilesIn(input);
+      for (const [path, format] of inside) files.set(path, format);
+      if (inside.length === 0) images.push(await imagesAt(input, fail));
+      continue;
+    }
+    const pattern = !isRegularFile(input) && (WILDCARD.test(input) || isImageName(input));
+    const format = pattern ? "image" : await formatOf(input);
+    if (!format) throw new CutlineError("invalid_data", `${input}: expected ${EXPECTED}. Captions go after --trusted.`);
+    if (format === "image") images.push(await imagesAt(input, fail));
+    else if (format === "image-list") images.push(await imagesListed(input));
+    else files.set(input, format);
+  }
+  return [...(await readAnnotations(files)), ...images.flat()];
+}

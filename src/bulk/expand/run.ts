@@ -1,0 +1,126 @@
+import { existsSync } from "node:fs";
+import { parse, resolve } from "node:path";
+import { writeAtomic } from "../../core/atomic.js";
+import { CutlineError } from "../../core/errors.js";
+import { Random } from "../../core/random.js";
+import { isFolder } from "../../datasets/disk.js";
+import { replacedSize } from "../../datasets/replaceable.js";
+import { DEFAULT_EXPLORATION } from "../../graphs/explore.js";
+import { textsOf } from "../../graphs/texts.js";
+import { type Graphed, Grapher } from "./grapher.js";
+import type { ExpandOptions } from "./options.js";
+import { findSubjects, type Subject } from "./subjects.js";
+import { type LevelSummary, Tally } from "./summary.js";
+
+export interface ExpandResult {
+  out: string;
+  histogram: string;
+  /** Those that got at least one text. */
+  images: number;
+  texts: number;
+  /** Images whose graph had too little in it for a text. */
+  empty: number;
+  failed: number;
+  levels: LevelSummary[];
+  warnings: string[];
+}
+
+/** The paper's numbers of texts for an image. */
+const COUNTS = { real: 10, generated: 2, paragraphs: 5 };
+const JSON_LINES = /\.(jsonl|ndjson)$/i;
+/** These are faults of one image. Any other, such as a failed download, would come again with every image. */
+const IMAGE_FAULTS = /^(file_not_found|file_unreadable|\w+_image|image_too_large)$/;
+
+/** Refuses what it can before any work, and gives the histogram's path. */
+async function check(
+  inputs: readonly string[],
+  { out, images, trusted, parseTrusted, split }: ExpandOptions,
+): Promise<string> {
+  const refuse = (message: string): never => {
+    throw new CutlineError("invalid_argument", message);
+  };
+  if (parseTrusted && !trusted) refuse("--parse-trusted needs --trusted");
+  if (inputs.length === 0 && !parseTrusted)
+    refuse("Name scene graphs, instances or images, or give --trusted with --parse-trusted");
+  if (!JSON_LINES.test(out)) refuse(`Expected a name ending in .jsonl or .ndjson for --out, got "${out}"`);
+  if (images !== undefined && !(await isFolder(images))) refuse(`Expected a folder for --images, got "${images}"`);
+  const histogram = out.replace(JSON_LINES, ".svg");
+  const read = [...inputs, trusted, split].flatMap((path) => path ?? []);
+  await replacedSize(out, read, { name: "the output of cutline expand", start: /^\{"version":\d+,"file_name":/ });
+  await replacedSize(histogram, read, { name: "a chart", start: /^<svg xmlns="[^"]*" viewBox=/ });
+  return histogram;
+}
+
+function linesOf({ file, path }: Subject, texts: readonly string[], source: string): string {
+  // An absolute path is the one spelling that finds the photo both with --images and without.
+  const name = path !== undefined && existsSync(path) ? resolve(path) : file;
+  return texts.map((text) => `${JSON.stringify({ version: 1, file_name: name, text, source })}\n`).join("");
+}
+
+function textsFor({ file }: Subject, { graph, real }: Graphed, options: ExpandOptions): string[] {
+  const { seed = 0, paragraph = false } = options;
+  const {
+    saliency = DEFAULT_EXPLORATION.saliency,
+    children = DEFAULT_EXPLORATION.children,
+    attributes = DEFAULT_EXPLORATION.attributes,
+  } = options;
+  const count = options.count ?? (paragraph ? COUNTS.paragraphs : real ? COUNTS.real : COUNTS.generated);
+  // The image's own name seeds it, so its texts do not depend on its folder or on the other images.
+  const random = new Random(seed, ...Buffer.from(parse(file).name));
+  return textsOf(graph, { saliency, children, attributes, count, paragraph }, random);
+}
+
+/** Writes long captions or paragraphs for the images of `inputs`: CLID's self-generated data. */
+export async function expand(inputs: readonly string[], options: ExpandOptions): Promise<ExpandResult> {
+  const { out, signal } = options;
+  const histogram = await check(inputs, options);
+  const counts = { images: 0, empty: 0, failed: 0 };
+  const warnings: string[] = [];
+  const warn = (message: string): void => {
+    warnings.push(message);
+    options.onStatus?.(`warning: ${message}`);
+  };
+  const fail = (message: string): void => {
+    counts.failed++;
+    options.onFailure?.(message);
+  };
+  const subjects = await findSubjects(inputs, options, warn, fail);
+  const tally = new Tally(options.seed ?? 0);
+  const grapher = new Grapher(options);
+
+  async function* lines(): AsyncGenerator<string> {
+    for (const [done, subject] of subjects.entries()) {
+      signal?.throwIfAborted();
+      options.onImage?.(done, subjects.length);
+      const graphed = await grapher.graph(subject).catch((error: unknown) => {
+        const own =
+          error instanceof CutlineError &&
+          IMAGE_FAULTS.test(error.code) &&
+          error.message.includes(subject.path ?? subject.file);
+        if (!own) throw error;
+        fail(error.message);
+      });
+      if (!graphed) continue;
+      const texts = textsFor(subject, graphed, options);
+      counts[texts.length > 0 ? "images" : "empty"]++;
+      tally.add(texts, subject.trusted);
+      yield linesOf(subject, texts, graphed.source);
+    }
+    if (tally.texts === 0 && counts.failed === 0) {
+      throw new CutlineError(
+        "invalid_data",
+        `None of the ${subjects.length} images has enough in its graph for a text.`,
+      );
+    }
+  }
+
+  try {
+    await writeAtomic(out, lines(), signal);
+  } finally {
+    await grapher.close();
+  }
+  await writeAtomic(histogram, tally.histogram());
+  if (options.parseTrusted)
+    warn("The texts were made from the captions that they are scored against, which flatters them.");
+  return { out, histogram, ...counts, texts: tally.texts, levels: tally.levels(), warnings };
+}

@@ -1,0 +1,144 @@
+import { existsSync } from "node:fs";
+import { basename, parse, resolve } from "node:path";
+import { CutlineError } from "../../core/errors.js";
+import { type Entry, readDataset } from "../../datasets/dataset.js";
+import { warningOf } from "../../datasets/records.js";
+import { selectSplit, splitOfPath } from "../../datasets/splits.js";
+import { type Found, readInputs } from "./inputs.js";
+import type { ExpandOptions } from "./options.js";
+import { cocoIdOf, withPhotos } from "./photos.js";
+
+/** An image to expand, with all that is known of it. */
+export interface Subject {
+  /** As its data names it, or else made from its id. */
+  readonly file: string;
+  readonly id?: string;
+  /** Where the photo is, or was expected. */
+  readonly path?: string;
+  readonly annotations: Found[];
+  readonly trusted: readonly string[];
+}
+
+type Warn = (message: string) => void;
+
+function hasPhoto({ path }: Subject): boolean {
+  return path !== undefined && existsSync(path);
+}
+
+function nameOf({ file, path, id }: Pick<Found, "file" | "path" | "id">): string {
+  return file ?? (path ? basename(path) : `${id}.jpg`);
+}
+
+/** One subject for each image that the inputs speak of. */
+function gathered(annotations: readonly Found[]): Subject[] {
+  const subjects = new Map<string, Subject>();
+  for (const found of annotations) {
+    const key = found.path ? resolve(found.path) : `${found.source === "instances"} ${nameOf(found)}`;
+    const subject = subjects.get(key) ?? {
+      file: nameOf(found),
+      id: found.id,
+      path: found.path,
+      annotations: [],
+      trusted: [],
+    };
+    subject.annotations.push(found);
+    subjects.set(key, subject);
+  }
+  return [...subjects.values()];
+}
+
+/** One subject for each trusted image, with the annotations that have its photo, its name or, having no name, its id. */
+function joined(entries: readonly Entry[], annotations: readonly Found[]): Subject[] {
+  const index = new Map<string, Subject>();
+  const subjects = entries.map(({ id, file, path, captions }) => {
+    const subject: Subject = { file: nameOf({ file, id }), id, path, annotations: [], trusted: captions };
+    const numbering = file && cocoIdOf(file) === id ? "coco" : "id";
+    const keys = [
+      path && `path ${resolve(path)}`,
+      file && `file ${file}`,
+      id && `${numbering} ${id}`,
+      id && !file && `unnamed ${id}`,
+    ];
+    for (const key of [...keys, file && `stem ${parse(file).name}`])
+      if (key && !index.has(key)) index.set(key, subject);
+    return subject;
+  });
+  for (const found of annotations) {
+    const { source, id, file, path } = found;
+    const numbered = file ? [`unnamed ${id}`] : [`stem ${id}`, `id ${id}`, source === "instances" && `coco ${id}`];
+    const keys = [path && `path ${resolve(path)}`, file && `file ${file}`, ...numbered];
+    keys
+      .map((key) => index.get(key || ""))
+      .find(Boolean)
+      ?.annotations.push(found);
+  }
+  return subjects.map((subject) => {
+    const path = hasPhoto(subject)
+      ? undefined
+      : subject.annotations.find((found) => found.path && existsSync(found.path))?.path;
+    return path ? { ...subject, path } : subject;
+  });
+}
+
+async function readTrusted(trusted: string, { images, split, columns }: ExpandOptions, warn: Warn): Promise<Entry[]> {
+  const { entries, warnings } = await readDataset(trusted, { images, split, columns });
+  for (const warning of warnings) warn(warning);
+  const usable = entries.filter(({ id, file }) => id || file);
+  // The output is training data, so it leaves out what `cutline train` does.
+  const kept = usable.filter((entry) => split || (entry.split !== "val" && entry.split !== "test"));
+  if (kept.length < usable.length)
+    warn(`${trusted}: not expanding the ${usable.length - kept.length} images of the dev and test splits.`);
+  return kept;
+}
+
+async function inSplit(subjects: Subject[], name: string, split: string, warn: Warn): Promise<Subject[]> {
+  const records = subjects.map(({ id, file }, at) => ({
+    id,
+    file,
+    split: splitOfPath(file),
+    captions: [],
+    place: String(at),
+  }));
+  const selected = await selectSplit(name, records, split);
+  // A subject has no line of its own for the warning about rows with no split to cite.
+  for (const warning of selected.warnings) if (warning.startsWith(`${split}:`)) warn(warning);
+  return selected.records.map(({ place }) => subjects[Number(place)]);
+}
+
+/** The images that a run is about, in order. */
+export async function findSubjects(
+  inputs: readonly string[],
+  options: ExpandOptions,
+  warn: Warn,
+  fail: Warn,
+): Promise<Subject[]> {
+  const { trusted, parseTrusted, images, split, limit } = options;
+  const entries = trusted === undefined ? undefined : await readTrusted(trusted, options, warn);
+  const annotations = await withPhotos(await readInputs(inputs, fail), images, warn);
+  const name = inputs.join(", ") || (trusted ?? "");
+  let subjects = entries ? joined(entries, annotations) : gathered(annotations);
+  if (!entries && split) subjects = await inSplit(subjects, name, split, warn);
+  if (entries && inputs.length > 0 && subjects.every((subject) => subject.annotations.length === 0)) {
+    throw new CutlineError(
+      "invalid_data",
+      `${name} and ${trusted} have no image in common. If they name them differently, give --images.`,
+    );
+  }
+  const leaveOut = (what: string, keep: (subject: Subject) => boolean): void => {
+    const cases = subjects.filter((subject) => !keep(subject)).map(({ file }) => file);
+    for (const warning of warningOf(name, `${what}, left out`, cases)) warn(warning);
+    subjects = subjects.filter(keep);
+  };
+  leaveOut("trusted images with no graph", (subject) => subject.annotations.length > 0 || Boolean(parseTrusted));
+  // An image that must be opened is reported when it is, as a failure.
+  const opened = ({ annotations }: Subject): boolean => annotations.some(({ graph }) => !graph);
+  if (images) leaveOut(`graphs whose photo is not in ${images}`, (subject) => opened(subject) || hasPhoto(subject));
+  if (subjects.length > 0 && subjects.every(opened) && !subjects.some(hasPhoto)) {
+    throw new CutlineError(
+      "invalid_data",
+      `${name}: none of the photos was found, such as ${subjects[0].path ?? subjects[0].file}. Name their folder with --images.`,
+    );
+  }
+  if (subjects.length === 0) throw new CutlineError("invalid_data", `${name}: no image is left to expand.`);
+  return subjects.slice(0, limit);
+}

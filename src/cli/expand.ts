@@ -1,0 +1,62 @@
+import { type Command, InvalidArgumentError } from "commander";
+import type { ExpandOptions } from "../bulk/expand/options.js";
+import { addEngineFlags } from "./engine-flags.js";
+import { filled, positive, repeated } from "./values.js";
+
+export interface ExpandFlags extends Omit<ExpandOptions, "columns"> {
+  column?: string[];
+  json?: boolean;
+}
+
+const EXAMPLES = `
+Examples:
+  cutline expand scene_graphs.json attributes.json --images VG_100K/ --out long.jsonl
+  cutline expand instances_train.json --trusted captions_train.json --parse-trusted --images train2017/ --out long.jsonl
+  cutline expand photos/ --paragraph --out paragraphs.jsonl
+
+Then: cutline train captions_train.json --images train2017/ --extended long.jsonl --out long
+Exit 0: all done. Exit 1: some images could not be read. Exit 2: wrong usage, or data that cannot be read.`;
+
+function whole(value: string): number {
+  if (!/^\d{1,15}$/.test(value)) throw new InvalidArgumentError("Expected a whole number.");
+  return Number(value);
+}
+
+function share(value: string): number {
+  if (!(Number(value) > 0 && Number(value) <= 1)) throw new InvalidArgumentError("Expected a number above 0, up to 1.");
+  return Number(value);
+}
+
+export function addExpandCommand(program: Command): void {
+  const command = program
+    .command("expand")
+    .description("write long training captions from scene graphs")
+    .argument("[graphs...]", "Visual Genome, GQA or FACTUAL graphs, COCO instances, or images")
+    .optionsGroup("Data:")
+    .option("--images <dir>", "the folder that holds the photos", filled)
+    .option("--trusted <data>", "expand only this data set's images, and compare with its captions", filled)
+    .option("--parse-trusted", "add what each image's trusted captions say to its graph")
+    .option("--column <name=column>", "take the trusted file, caption, id or split from this column", repeated)
+    .option("--split <name|file>", "only this split, or the images that a file lists", filled)
+    .option("--limit <n>", "only the first n images", positive)
+    .optionsGroup("Texts:")
+    .requiredOption("--out <file>", "the JSON lines to write; the length histogram goes beside them", filled)
+    .option("--paragraph", "write paragraphs instead of single sentences")
+    .option(
+      "--count <n>",
+      "the most texts for an image: 10 for a real graph, 2 for a generated one, 5 paragraphs",
+      positive,
+    )
+    .option("--saliency <share>", "explore until this share of the saliency is visited (T_sal): 0.98 by default", share)
+    .option("--children <n>", "the most relations followed from an object at once (k): 3 by default", positive)
+    .option("--attributes <n>", "the most attributes of an object (n_a): 2 by default", whole)
+    .option("--seed <n>", "0 by default", whole)
+    .option("--json", "print the summary as JSON")
+    .optionsGroup("Frozen models:");
+  addEngineFlags(command)
+    .addHelpText("after", EXAMPLES)
+    .action(async (inputs: string[], flags: ExpandFlags) => {
+      const { runExpand } = await import("./expand-run.js");
+      process.exitCode = await runExpand(inputs, flags);
+    });
+}

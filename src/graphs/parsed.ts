@@ -1,0 +1,90 @@
+import { wordSet } from "../text/scene/function-words.js";
+import { predicateOf, type SceneGraph, type SceneObject } from "../text/scene/graph.js";
+import { parseScene } from "../text/scene/parse.js";
+import { ACTIONS, joinModifiers } from "./english/adjectives.js";
+import { attestedForms, weightAs } from "./english/forms.js";
+import { CLOTHES, MEASURES, PEOPLE, PICTURES, REGIONS, SIDES } from "./english/kinds.js";
+import { nounOf, pluralOf } from "./english/nouns.js";
+import { isPhysical } from "./english/senses.js";
+import type { Edge } from "./graph.js";
+import { keeping, type Mention, type MentionGraph } from "./mentions.js";
+
+/** Names whose first word the parser takes for an attribute. */
+const FIXED = wordSet(`hot_dog teddy_bear polar_bear stuffed_animal french_fry double_decker remote_control wet_suit
+  home_plate orange_juice light_pole light_fixture potted_plant hard_wood high_chair tank_top roman_numeral
+  motor_cycle motor_bike video_game fire_hydrant cell_phone paper_towel toilet_paper`);
+const RENAMED = new Map(Object.entries({ "wet suit": "wetsuit", "motor cycle": "motorcycle", "tank top": "tank-top" }));
+
+/** Things that WordNet files under acts, messages or shapes, or does not know. */
+const VISIBLE = wordSet(`sign wave logo graffiti writing letter lettering menu book flag stripe spot shadow reflection
+  people cattle sheep traffic track trail railing light game tennis baseball soccer frisbee wii sunset parking crosswalk
+  picture photo painting kite ski laptop smartphone remote hotdog veggie decker couple family crowd market store`);
+/** The parser takes many nouns for verbs. With any other verb than these, only the preposition is kept. */
+const VERBS =
+  wordSet(`have wear dress hold carry ride sit stand lie lay walk run jump fly swim surf ski skate skateboard
+  snowboard play hit swing throw catch kick serve eat drink feed cut slice cook prepare brush pet hug kiss touch read use
+  talk look watch smile pose wait sleep rest lean hang park drive travel go come move cross pass pull push tow climb
+  graze perch float sail dock land grow shine cover fill top line surround decorate attach mount stack place
+  set tie wrap paint write display contain overlook face lead reach work gather crouch kneel chase blow pour load reflect
+  stick curl make`);
+/** After these, "on a beach" tells where the doer is, though the parser hangs it on the object. */
+const SPORTS = wordSet("ride play hit swing throw catch kick fly walk do perform take wear");
+
+function isThing({ name, plural }: SceneObject): boolean {
+  const listed = [VISIBLE, REGIONS, SIDES, MEASURES, PICTURES, PEOPLE].some((names) => names.has(name));
+  return (
+    listed ||
+    (name.length > 2 && weightAs(plural ? pluralOf(name) : name, "noun", "plural") >= 0.1 && isPhysical(name)) ||
+    name === "tv"
+  );
+}
+
+function edgesOf({ objects, relations }: SceneGraph): Edge[] {
+  return relations.flatMap((relation): Edge[] => {
+    const { subject, verb, preposition = "", object } = relation;
+    if (verb) {
+      const predicate = VERBS.has(verb)
+        ? predicateOf(relation)
+        : /^(in|on|at|near|next to)$/.test(preposition) && preposition;
+      return predicate ? [{ subject, predicate, object }] : [];
+    }
+    const worn = CLOTHES.has(objects[subject].name);
+    const act = relations.find(
+      (other) =>
+        other.object === subject &&
+        nounOf(objects[other.subject].name).person &&
+        (worn || (!other.preposition && SPORTS.has(other.verb ?? ""))),
+    );
+    if (!act || preposition === "of" || (worn && preposition === "with"))
+      return [{ subject, predicate: preposition, object }];
+    return preposition === "with" ? [] : [{ subject: act.subject, predicate: preposition, object }];
+  });
+}
+
+function mentionOf(object: SceneObject): Mention {
+  const words = [...object.compound.slice(-2), object.name];
+  const attributes = [...object.attributes];
+  const bound = attributes.findIndex(
+    (word) => FIXED.has(`${word} ${words[0]}`) || /^(din|liv|cutt|park|bath|fry)ing$/.test(word),
+  );
+  if (bound >= 0) words.unshift(...attributes.splice(bound, 1));
+  if (words[0] === "sleeve" && words.length > 1) attributes.push(words.shift() as string);
+  const singular = RENAMED.get(words.join(" ")) ?? words.join(" ");
+  const plural = object.plural && !nounOf(singular).uncounted;
+  const name = plural || (object.plural && object.name === "wood") ? pluralOf(singular) : singular;
+  const actions = object.actions.flatMap((verb) => attestedForms(verb, "verb-ing").filter((form) => ACTIONS.has(form)));
+  const described = [...joinModifiers(attributes), ...actions];
+  if (object.quantity && MEASURES.has(object.quantity) && object.quantity !== "pair" && described.length === 0) {
+    return { name: `${object.quantity} of ${name}`, attributes: [] };
+  }
+  const count = plural && (object.count ?? 0) > 1 ? object.count : undefined;
+  return { name, attributes: described, plural, count };
+}
+
+/** What an English caption or paragraph says is in its image. */
+export function parsedGraph(text: string): MentionGraph {
+  const scene = parseScene(text);
+  return keeping({ vertices: scene.objects.map(mentionOf), edges: edgesOf(scene) }, (_, at) =>
+    isThing(scene.objects[at]),
+  );
+}

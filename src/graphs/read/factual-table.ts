@@ -1,0 +1,71 @@
+import { messageOf } from "../../core/errors.js";
+import { field } from "../../datasets/json.js";
+import { place } from "../../datasets/place.js";
+import { faultAt, fileOf, idOf } from "../../datasets/records.js";
+import { nameKey } from "../../datasets/row.js";
+import { readRows } from "../../datasets/rows.js";
+import type { HeaderRule } from "../../datasets/table.js";
+import type { Tuple } from "../../text/scene/graph.js";
+import { MEASURES } from "../english/kinds.js";
+import { pluralOf } from "../english/nouns.js";
+import { factualTuples } from "../factual.js";
+import type { Edge } from "../graph.js";
+import type { MentionGraph } from "../mentions.js";
+import { mergeGraphs } from "../merge.js";
+import type { Annotation } from "./source.js";
+
+const HEADER: HeaderRule = {
+  expected: '"scene_graph", and "image_id" or "file_name"',
+  matches(names: readonly string[]): boolean {
+    const keys = names.map(nameKey);
+    return keys.includes("scenegraph") && (keys.includes("imageid") || keys.includes("filename"));
+  },
+};
+
+/** One phrase's facts. A number is an attribute in FACTUAL, and so are "group of" and "slice". */
+function phraseGraph(tuples: readonly Tuple[]): MentionGraph {
+  const names = [...new Set(tuples.flatMap(([subject, , object]) => (object ? [subject, object] : [subject])))];
+  const vertices = names.map((written) => {
+    const attributes = tuples.flatMap((tuple) => (tuple.length === 2 && tuple[0] === written ? [tuple[1]] : []));
+    const count = attributes.map(Number).find((number) => Number.isInteger(number) && number > 1);
+    const measure = attributes.map((word) => word.replace(/ of$/, "")).find((word) => MEASURES.has(word));
+    const name = written.replace(/\s*:\d+$/, "");
+    if (count || !measure || attributes.length > 1) return { name, attributes, count };
+    return {
+      name: `${measure} of ${/^(group|herd|flock|pair)$/.test(measure) ? pluralOf(name) : name}`,
+      attributes: [],
+    };
+  });
+  const edges = tuples.flatMap(([subject, predicate, object]): Edge[] =>
+    predicate && object ? [{ subject: names.indexOf(subject), predicate, object: names.indexOf(object) }] : [],
+  );
+  return { vertices, edges };
+}
+
+/** Reads FACTUAL's table, which has a row for each phrase. An image's phrases become one graph. */
+export async function readFactual(path: string): Promise<Annotation[]> {
+  const images = new Map<string, { id?: string; file?: string; phrases: Tuple[][] }>();
+  for await (const { line, fields, error } of readRows(path, HEADER)) {
+    if (error) throw error;
+    const [row, where] = [Object.fromEntries(fields), place(path, line)];
+    const [id, file] = [idOf(field(row, "image_id"), where), fileOf(field(row, "file_name"), where)];
+    const key = id ?? file;
+    if (key === undefined) throw faultAt(where, 'it has neither an "image_id" nor a "file_name".');
+    const image = images.get(key) ?? { id, phrases: [] };
+    image.file ??= file;
+    images.set(key, image);
+    try {
+      image.phrases.push(factualTuples(String(field(row, "scene_graph") ?? "")));
+    } catch (cause) {
+      throw faultAt(where, `${messageOf(cause)}.`);
+    }
+  }
+  return [...images.values()].map(
+    ({ phrases, ...image }): Annotation => ({
+      source: "factual",
+      ...image,
+      origin: path,
+      graph: () => mergeGraphs(phrases.map(phraseGraph)),
+    }),
+  );
+}

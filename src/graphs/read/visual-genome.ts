@@ -1,0 +1,50 @@
+import { requiredId } from "../../datasets/coco.js";
+import { isObject, type JsonObject, objectList } from "../../datasets/json.js";
+import { faultAt, fileOf } from "../../datasets/records.js";
+import { type BoxedPart, boxedGraph, boxedObject, textsIn } from "./boxed.js";
+import { jsonItems } from "./json-items.js";
+import { type Annotation, packed } from "./source.js";
+
+/** Adds what an image or one of its regions holds. The five files differ only in which of these lists they have. */
+function gather(owner: JsonObject, part: BoxedPart, place: string): void {
+  const add = (object: JsonObject): string => {
+    const id = requiredId(object, "object_id" in object ? "object_id" : "id", place);
+    const merged = Array.isArray(object.merged_object_ids) ? object.merged_object_ids.map(String) : [];
+    part.objects.push(boxedObject([id, ...merged], object, place));
+    return id;
+  };
+  for (const object of [...objectList(owner, "objects", place), ...objectList(owner, "attributes", place)]) add(object);
+  for (const relation of objectList(owner, "relationships", place)) {
+    const [subject, object] = ["subject", "object"].map((end) => {
+      const inline = relation[end];
+      return isObject(inline) ? add(inline) : requiredId(relation, `${end}_id`, place);
+    });
+    part.relations.push([subject, textsIn(relation, "predicate", place).join(" "), object]);
+  }
+  for (const region of objectList(owner, "regions", place)) gather(region, part, place);
+}
+
+/** Reads any of scene_graphs, objects, attributes, relationships and region_graphs, and merges them by image. */
+export async function readVisualGenome(paths: readonly string[]): Promise<Annotation[]> {
+  const images = new Map<string, { file?: string; origin: string; parts: (() => BoxedPart)[] }>();
+  for (const path of paths) {
+    for await (const { item, place } of jsonItems(path)) {
+      if (!isObject(item)) throw faultAt(place, "expected a JSON object.");
+      const id = requiredId(item, "id" in item && !("image_id" in item) ? "id" : "image_id", place);
+      const part: BoxedPart = { objects: [], relations: [] };
+      gather(item, part, place);
+      const image = images.get(id) ?? { origin: path, parts: [] };
+      image.file ??= fileOf(item.file_name, place);
+      image.parts.push(packed(part));
+      images.set(id, image);
+    }
+  }
+  return [...images].map(
+    ([id, { parts, ...image }]): Annotation => ({
+      source: "visual-genome",
+      id,
+      ...image,
+      graph: () => boxedGraph(parts.map((part) => part())),
+    }),
+  );
+}
