@@ -1,5 +1,5 @@
 import { add, matmul, mul } from "../tensor/arithmetic.js";
-import { relu } from "../tensor/layers.js";
+import { logSoftmax, relu } from "../tensor/layers.js";
 import { concat, gather, reshape, split } from "../tensor/shaping.js";
 import { sizeOf, type Tensor } from "../tensor/tensor.js";
 import { EMBEDDING, MAX_POSITIONS, REGION, Shapes, SUMMARY_GAIN, Transformer } from "./transformer.js";
@@ -141,6 +141,6 @@ export class EncoderDecoder extends Transformer<Size> {
       x = this.block(x, `decoder.${layer}.mlp`, relu);
     }
     const last = add(this.norm(x, "decoder.norm"), matmul(signals, this.parameters["decoder.signals"]));
-    return { logProbabilities: this.head(gather(last, asked)), entries };
+    return { logProbabilities: logSoftmax(this.head(gather(last, asked))), entries };
   }
 }

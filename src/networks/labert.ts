@@ -1,5 +1,5 @@
 import { add, mul } from "../tensor/arithmetic.js";
-import { relu } from "../tensor/layers.js";
+import { logSoftmax, relu } from "../tensor/layers.js";
 import { concat, gather, reshape } from "../tensor/shaping.js";
 import type { Tensor } from "../tensor/tensor.js";
 import { MAX_LEVEL } from "../text/words.js";
@@ -8,7 +8,10 @@ import { EMBEDDING, REGION, Shapes, SUMMARY_GAIN, Transformer } from "./transfor
 // LaBERT (Deng et al., 2020): one stream over an image's regions and a caption's slots, in which all see each other.
 
 /** A slot is embedded with this many tokens, its own in the middle. Attention is slow to learn who is next to whom. */
-export const WINDOW = 3;
+export const WINDOW = 5;
+
+/** A token that stands near a slot has a learned logit added there: this, plus a gain times its parameter. */
+const REPEAT = { logit: -2, gain: 4 };
 
 export interface LabertSize {
   readonly width: number;
@@ -37,6 +40,8 @@ export interface SlotInputs {
   readonly mask: Tensor;
   /** The places in the stream whose tokens are wanted. */
   readonly asked: Tensor;
+  /** [asked, tokens]: 1 for the tokens that stand near each of them, and otherwise 0. */
+  readonly near: Tensor;
 }
 
 export function labertShapes({ width, hidden, layers }: LabertSize, tokens: number): Record<string, number[]> {
@@ -52,6 +57,7 @@ export function labertShapes({ width, hidden, layers }: LabertSize, tokens: numb
   }
   shapes.norm("norm");
   shapes.head(tokens);
+  shapes.all["repeats.bias"] = [tokens];
   return shapes.all;
 }
 
@@ -69,7 +75,7 @@ export class Labert extends Transformer<LabertSize> {
   }
 
   /** Log-probabilities, [asked, tokens]. */
-  fill({ windows, positions, level, mask, asked }: SlotInputs, { image, summary }: Sight): Tensor {
+  fill({ windows, positions, level, mask, asked, near }: SlotInputs, { image, summary }: Sight): Tensor {
     const { width, layers } = this.size;
     const read = this.linear(reshape(this.embed(windows), ["batch*slots", WINDOW * width]), "window");
     const slots = reshape(this.place(read, positions), ["batch", "slots", width], image);
@@ -81,6 +87,7 @@ export class Labert extends Transformer<LabertSize> {
       // After the last attention, no place needs another.
       x = this.block(layer === layers - 1 ? gather(x, asked) : x, `layers.${layer}.mlp`, relu);
     }
-    return this.head(this.norm(x, "norm"));
+    const repeats = add(mul(this.parameters["repeats.bias"], REPEAT.gain), REPEAT.logit);
+    return logSoftmax(add(this.head(this.norm(x, "norm")), mul(near, repeats)));
   }
 }

@@ -1,6 +1,6 @@
 import { add, flip, matmul, mul, sub } from "../tensor/arithmetic.js";
 import { attendInBatches } from "../tensor/attention.js";
-import { layerNorm, logSoftmax } from "../tensor/layers.js";
+import { layerNorm } from "../tensor/layers.js";
 import { gather, split } from "../tensor/shaping.js";
 import { constant, type Tensor } from "../tensor/tensor.js";
 
@@ -98,8 +98,8 @@ export class Transformer<Size extends { readonly width: number; readonly heads: 
     return layerNorm(x, this.parameters[`${name}.gain`], this.parameters[`${name}.bias`], 1e-5);
   }
 
-  /** Log-probabilities, [rows, tokens]. */
+  /** Logits, [rows, tokens]. */
   protected head(x: Tensor): Tensor {
-    return logSoftmax(add(matmul(x, flip(this.parameters["head.weight"])), this.parameters["head.bias"]));
+    return add(matmul(x, flip(this.parameters["head.weight"])), this.parameters["head.bias"]);
   }
 }

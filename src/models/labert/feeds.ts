@@ -1,5 +1,5 @@
 import type { Question } from "../../decode/refine.js";
-import { EDGE, slotsOf } from "../../decode/refine-words.js";
+import { EDGE, FIRST_WORD, slotsOf } from "../../decode/refine-words.js";
 import { type SlotInputs, WINDOW } from "../../networks/labert.js";
 import { REGION } from "../../networks/transformer.js";
 import { stackRows } from "../../tensor/rows.js";
@@ -7,20 +7,27 @@ import type { Feeds } from "../../tensor/runtime.js";
 import { input, type Values } from "../../tensor/tensor.js";
 import { indices } from "../compact/feeds.js";
 import { type LabertDesign, streamRegions } from "./design.js";
+import type { SavedLabert } from "./folder.js";
 
 /** A pass holds at most this many regions and slots, which bounds its memory. */
 const MOST_PLACES = 1500;
 
+/** How many slots on either side of one count as near it. */
+const NEAR = 8;
+
 export const REGIONS = input("regions", ["batch", "regions", REGION]);
 export const WHOLE = input("whole", ["batch", REGION]);
 
-export const SLOT_INPUTS: SlotInputs = {
-  windows: input("windows", ["batch*slots*window"], "int32"),
-  positions: input("positions", ["batch*slots"], "int32"),
-  level: input("level", [1], "int32"),
-  mask: input("mask", ["batch", 1, "stream", "stream"]),
-  asked: input("asked", ["rows"], "int32"),
-};
+export function slotInputs(tokens: number): SlotInputs {
+  return {
+    windows: input("windows", ["batch*slots*window"], "int32"),
+    positions: input("positions", ["batch*slots"], "int32"),
+    level: input("level", [1], "int32"),
+    mask: input("mask", ["batch", 1, "stream", "stream"]),
+    asked: input("asked", ["rows"], "int32"),
+    near: input("near", ["rows", tokens]),
+  };
+}
 
 /** Splits `items` into passes of one level each, so that nothing is padded. */
 export function passesByLevel<T extends { readonly level: number }>(items: readonly T[], design: LabertDesign): T[][] {
@@ -41,7 +48,22 @@ export function imageFeeds(images: readonly Values[], design: LabertDesign): Fee
   };
 }
 
-export function slotFeeds(level: number, questions: readonly Question[], { regions }: LabertDesign): Feeds {
+function nearby(questions: readonly Question[], count: number): Values {
+  const rows = questions.flatMap(({ tokens, asked }) => asked.map((slot) => ({ tokens, slot })));
+  const data = new Float32Array(rows.length * count);
+  for (const [row, { tokens, slot }] of rows.entries()) {
+    for (let at = Math.max(0, slot - NEAR); at <= slot + NEAR && at < tokens.length; at++) {
+      if (at !== slot) data[row * count + tokens[at]] = 1;
+    }
+  }
+  return { data, shape: [rows.length, count] };
+}
+
+export function slotFeeds(
+  level: number,
+  questions: readonly Question[],
+  { design: { regions }, vocabulary }: SavedLabert,
+): Feeds {
   const [batch, slots] = [questions.length, slotsOf(level)];
   const stream = regions + slots;
   const windows = new Int32Array(batch * slots * WINDOW);
@@ -57,5 +79,6 @@ export function slotFeeds(level: number, questions: readonly Question[], { regio
     level: indices([level - 1]),
     mask: { data: new Float32Array(batch * stream * stream), shape: [batch, 1, stream, stream] },
     asked: indices(questions.flatMap(({ asked }, row) => asked.map((slot) => row * stream + regions + slot))),
+    near: nearby(questions, FIRST_WORD + vocabulary.length),
   };
 }

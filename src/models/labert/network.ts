@@ -5,7 +5,7 @@ import { Labert } from "../../networks/labert.js";
 import { splitRows, stackRows } from "../../tensor/rows.js";
 import { compile, type RuntimeOptions } from "../../tensor/runtime.js";
 import { constant, input, type Values } from "../../tensor/tensor.js";
-import { imageFeeds, REGIONS, SLOT_INPUTS, slotFeeds, WHOLE } from "./feeds.js";
+import { imageFeeds, REGIONS, slotFeeds, slotInputs, WHOLE } from "./feeds.js";
 import type { SavedLabert } from "./folder.js";
 
 /** A LaBERT, ready to run. */
@@ -22,9 +22,11 @@ function repeated({ data, shape }: Values, batch: number): Values {
 
 /** While it is `learning`, the parameters change in place, and so are fed to each run. */
 export async function compileLabert(
-  { design, usualLevel, vocabulary, parameters }: SavedLabert,
+  saved: SavedLabert,
   { threads, learning }: Pick<RuntimeOptions, "threads"> & { readonly learning?: boolean },
 ): Promise<LabertNetwork> {
+  const { design, usualLevel, vocabulary, parameters } = saved;
+  const words = new Words(vocabulary);
   const tensors = Object.entries(parameters).map(([name, it]) => [
     name,
     learning ? input(name, it.shape) : constant(it),
@@ -34,15 +36,14 @@ export async function compileLabert(
   const { image, summary } = network.see(REGIONS, WHOLE);
   const sight = { image: input("image", image.shape), summary: input("summary", summary.shape) };
   const seeing = await compile({ image, summary }, { threads });
-  const filling = await compile({ logProbabilities: network.fill(SLOT_INPUTS, sight) }, { threads });
-  const words = new Words(vocabulary);
+  const filling = await compile({ logProbabilities: network.fill(slotInputs(words.size), sight) }, { threads });
   return {
     words,
     async see(features: Values): Promise<Reviser> {
       const seen = await seeing.run({ ...fed, ...imageFeeds([features], design) });
       const fill = async (level: number, questions: readonly Question[]): Promise<Float32Array[]> => {
         const [image, summary] = [seen.image, seen.summary].map((values) => repeated(values, questions.length));
-        const results = await filling.run({ ...fed, image, summary, ...slotFeeds(level, questions, design) });
+        const results = await filling.run({ ...fed, image, summary, ...slotFeeds(level, questions, saved) });
         return splitRows(results.logProbabilities);
       };
       return { fill, words, usualLevel };

@@ -89,7 +89,7 @@ export function grownTables(parameters: Tensors, spellings: readonly (readonly n
   const entries = [
     grown("tokens.weight", parameters["tokens.weight"].shape[1] ** -0.5),
     grown("head.weight", 0),
-    grown("head.bias", 0),
+    ...["head.bias", "repeats.bias"].filter((name) => name in parameters).map((name) => grown(name, 0)),
   ];
   return Object.fromEntries(entries);
 }

@@ -24,7 +24,7 @@ import { type Plan, planOf } from "./plan.js";
 /** A visit is one caption, partly masked, so the dev loss needs more images than the encoder-decoder's. */
 const DEV_EXAMPLES = 200;
 /** The peak learning rate is this over the width, and a third of that when tuning. */
-const RATE_TIMES_WIDTH = 0.8;
+const RATE_TIMES_WIDTH = 0.4;
 /** How many images the features' mean and spread are measured on. */
 const SAMPLES = 64;
 

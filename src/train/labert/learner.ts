@@ -52,7 +52,7 @@ export async function labertLearner(model: SavedLabert, images: Images, { thread
     for (const pass of passesByLevel(exercises, design)) {
       signal?.throwIfAborted();
       const [seen, targets] = [pass.map(({ features }) => features), pass.flatMap((exercise) => exercise.targets)];
-      const feeds = { ...imageFeeds(seen, design), ...slotFeeds(pass[0].level, pass, design), ...targetFeeds(targets) };
+      const feeds = { ...imageFeeds(seen, design), ...slotFeeds(pass[0].level, pass, model), ...targetFeeds(targets) };
       const { loss, ...results } = await program.run({ ...parameters, ...feeds });
       total += loss.data[0];
       for (const target of targets) tokens += weightOf(target);

@@ -2,7 +2,7 @@ import type { Random } from "../../core/random.js";
 import type { Question } from "../../decode/refine.js";
 import { END, type Layout, MASK } from "../../decode/refine-words.js";
 import { indices } from "../../models/compact/feeds.js";
-import { REGIONS, SLOT_INPUTS, WHOLE } from "../../models/labert/feeds.js";
+import { REGIONS, slotInputs, WHOLE } from "../../models/labert/feeds.js";
 import type { SavedLabert } from "../../models/labert/folder.js";
 import { Labert } from "../../networks/labert.js";
 import { add, mul, sum } from "../../tensor/arithmetic.js";
@@ -66,7 +66,7 @@ export function traceObjective({ design, parameters }: SavedLabert): {
 } {
   const inputs = Object.entries(parameters).map(([name, { shape }]) => [name, input(name, shape)] as const);
   const network = new Labert(design, Object.fromEntries(inputs));
-  const logProbabilities = network.fill(SLOT_INPUTS, network.see(REGIONS, WHOLE));
+  const logProbabilities = network.fill(slotInputs(parameters["head.bias"].shape[0]), network.see(REGIONS, WHOLE));
   const weights = input("weights", ["rows", 1]);
   const weighted = (rows: Tensor): Tensor => mul(sum(mul(rows, weights)), -1);
 
