@@ -27,6 +27,7 @@ const COLUMNS: readonly Column[] = [
 ];
 
 function asText({ out, histogram, texts, images, empty, failed, levels }: ExpandResult): string {
+  if (!out) return `Nothing was written: ${failed} failed, ${empty} with too little to say`;
   const filled = COLUMNS.filter(([, cell]) => levels.some((level) => cell(level) !== undefined));
   const columns = filled.map(([title, cell]) => {
     const cells = [title, ...levels.map((level) => cell(level) ?? "-")];

@@ -76,7 +76,8 @@ class Walk {
   /** The link as it can still be told, which may be without its verb. */
   tellable(link: Link): Link | undefined {
     const { subject, object } = link;
-    if (BODY.has(object.lemma) && !this.describable(object)) return undefined;
+    const obvious = BODY.has(object.lemma) || (link.kind === "has" && SCENERY.has(object.lemma) && !object.uncounted);
+    if (obvious && !this.describable(object)) return undefined;
     const again = this.visited.has(object);
     if (again && (link.kind === "has" || link.kind === "wears")) return undefined;
     const long = spelled(link).split(" ").length >= 3;
@@ -153,12 +154,12 @@ export function explore(things: readonly Thing[], settings: Exploration, random:
     const thing = draw(waiting, ({ saliency }) => saliency, random);
     const ways = links.filter(({ object }) => object === thing).flatMap((link) => walk.tellable(link) ?? []);
     const known = ways.filter(({ subject }) => walk.visited.has(subject));
-    const leads = canStart(thing) && thing.links.length > 0;
+    const leads = canStart(thing) && (thing.animate || thing.links.length > 0);
     const fresh = ways.filter(
       ({ subject, kind }) =>
         !walk.visited.has(subject) &&
         canStart(subject) &&
-        (!leads || kind !== "place" || subject.saliency > thing.saliency),
+        (!leads || kind !== "place" || (subject.saliency > thing.saliency && !thing.animate)),
     );
     // "A man riding a horse" reads better than "a horse, with a man riding the horse", so a walk starts at the subject.
     if (known.length > 0) walk.descend(thing, draw(known, pull, random));

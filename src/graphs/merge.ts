@@ -1,5 +1,6 @@
+import { synsetsOf } from "../text/wordnet.js";
 import { adjectiveOf } from "./english/adjectives.js";
-import { CHILDREN, GENERAL, MEN, WOMEN } from "./english/kinds.js";
+import { CHILDREN, GENERAL, MEN, SETTINGS, WOMEN } from "./english/kinds.js";
 import { type Noun, nounOf } from "./english/nouns.js";
 import type { Edge } from "./graph.js";
 import { keeping, type Mention, type MentionGraph, regrouped } from "./mentions.js";
@@ -49,10 +50,13 @@ function likeness(seen: Sighting, next: Sighting): number {
     const clash = seen.colour && next.colour && seen.colour !== next.colour;
     return named && !compounds && !clash && !next.vertex.box ? 2 : 0;
   }
-  if (named) return 2;
+  // "A bath tub" and "a bathtub".
+  if (named || (!a.person && seen.vertex.name.replace(" ", "") === next.vertex.name.replace(" ", ""))) return 2;
   if (a.person || b.person) return Number(a.person && b.person && couldBeOnePerson(seen, next));
+  const sense = synsetsOf(a.lemma)[0];
+  const synonyms = sense !== undefined && sense === synsetsOf(b.lemma)[0];
   const covers = (general: Noun, other: Noun): boolean => GENERAL.get(general.lemma)?.has(other.lemma) ?? false;
-  return Number(a.concept === b.concept || covers(a, b) || covers(b, a));
+  return Number(a.concept === b.concept || synonyms || covers(a, b) || covers(b, a));
 }
 
 function commonest<T>(values: readonly T[]): T | undefined {
@@ -93,6 +97,20 @@ function withoutRecounts(graph: MentionGraph): MentionGraph {
   // A group is left only if at least two of it have no vertex of their own.
   const adds = (vertex: Mention): boolean => singles === 0 || !groups.has(vertex) || size(vertex) - singles >= 2;
   return keeping({ vertices, edges: graph.edges }, (_, at) => adds(graph.vertices[at]));
+}
+
+/** Among this many texts, a bare noun that only one has is mostly another name for something, or a slip of the parser. */
+const ENOUGH_TEXTS = 3;
+
+/** A merged graph of `texts` texts, without the vertices that only one of them names and none says anything about. */
+export function withoutStrays(graph: MentionGraph, texts: number): MentionGraph {
+  if (texts < ENOUGH_TEXTS) return graph;
+  const linked = new Set(graph.edges.flatMap(({ subject, object }) => [subject, object]));
+  return keeping(
+    graph,
+    ({ name, box, attributes, mentions = 1 }, at) =>
+      linked.has(at) || box !== undefined || attributes.length > 0 || mentions > 1 || SETTINGS.has(name),
+  );
 }
 
 /** Unites what several texts or sources say of one image. Where they disagree equally, the earlier one wins. */

@@ -24,7 +24,7 @@ export function withoutDoubles({ vertices, edges }: MentionGraph): MentionGraph 
   const places = vertices.map((vertex) => {
     const { box, name } = vertex;
     const { person, plural, concept } = nounOf(name);
-    const kind = person ? `person ${plural}` : concept;
+    const kind = `${person ? `person ${plural}` : concept} ${vertex.count}`;
     const at = kept.findIndex(
       (other, i) => kinds[i] === kind && box && other.box && overlap(box, other.box) >= SAME_THING,
     );

@@ -1,5 +1,5 @@
 import { type Adjective, adjectiveOf } from "./english/adjectives.js";
-import { BODY, CLOTHES, PARTS, REGIONS } from "./english/kinds.js";
+import { BODY, CLOTHES, PARTS, REGIONS, SETTINGS } from "./english/kinds.js";
 import { type Noun, nounOf, pluralOf } from "./english/nouns.js";
 import { type Predicate, predicateFrom } from "./english/predicates.js";
 import type { Mention, MentionGraph } from "./mentions.js";
@@ -43,6 +43,17 @@ function kindOf(written: string, { verb }: Predicate): Link["kind"] {
   return verb ? "does" : "place";
 }
 
+/** A park that nothing is related to is where the main subject is: "a dog in a park", not "a dog and a park". */
+function placeInSetting(things: readonly Thing[]): void {
+  const linked = new Set(things.flatMap(({ links }) => links.flatMap(({ subject, object }) => [subject, object])));
+  const [subject] = things
+    .filter(({ lemma, dependent }) => !dependent && !SETTINGS.has(lemma))
+    .sort((a, b) => b.saliency - a.saliency);
+  const object = things.find((thing) => SETTINGS.has(thing.lemma) && !thing.plural && !linked.has(thing));
+  if (subject && object)
+    subject.links.push({ kind: "place", preposition: SETTINGS.get(object.lemma), subject, object });
+}
+
 /** The things of a graph that can be put into words, each with its saliency and its links to the others. */
 export function outlineOf(written: MentionGraph): Thing[] {
   const graph = withFewNamesakes(withoutDoubles(restated(written)));
@@ -74,5 +85,6 @@ export function outlineOf(written: MentionGraph): Thing[] {
     if (owner === undefined || kind === "wears" || kind === "has")
       subject.links.push({ ...predicate, kind, subject, object });
   }
+  placeInSetting(things);
   return things;
 }

@@ -31,6 +31,7 @@ const VERBS =
 const SPORTS = wordSet("ride play hit swing throw catch kick fly walk do perform take wear");
 
 function isThing({ name, plural }: SceneObject): boolean {
+  if (/ing$/.test(name) && !VISIBLE.has(name) && weightAs(name, "verb-ing") > 0.5) return false;
   const listed = [VISIBLE, REGIONS, SIDES, MEASURES, PICTURES, PEOPLE].some((names) => names.has(name));
   return (
     listed ||

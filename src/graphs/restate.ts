@@ -8,18 +8,17 @@ import {
   PICTURES,
   REGIONS,
   SCENERY,
+  SETTINGS,
   SIDES,
   VESSELS,
 } from "./english/kinds.js";
-import { type Noun, nounOf } from "./english/nouns.js";
+import { isName, type Noun, nounOf } from "./english/nouns.js";
 import { NEEDS_A_MIND, predicateFrom, spelled } from "./english/predicates.js";
 import type { Edge } from "./graph.js";
 import { keeping, type Mention, type MentionGraph, regrouped } from "./mentions.js";
 
 export const WEARING = "wearing";
 export const HAVING = "having";
-
-const MAX_NAME_WORDS = 4;
 
 function cleaned(vertex: Mention): Mention {
   const name = fold(vertex.name)
@@ -84,7 +83,11 @@ function restatedEdge(edge: Edge, nouns: readonly Noun[]): Edge | undefined {
     if (isPart(subject) && !isPart(object)) return turned(HAVING);
   }
   if (preposition === "of" && !verb) return VESSELS.has(subject.lemma) ? as("with") : undefined;
-  if (verb === "have" && preposition) return undefined;
+  if (
+    verb === "have" &&
+    (preposition || (SCENERY.has(object.lemma) && !SETTINGS.has(subject.lemma) && subject.lemma !== "building"))
+  )
+    return undefined;
   if (verb === "have" || (!verb && preposition === "with" && isPart(object))) {
     return object.animate || BODY.has(subject.lemma) ? undefined : as(HAVING);
   }
@@ -100,6 +103,7 @@ function restatedEdge(edge: Edge, nouns: readonly Noun[]): Edge | undefined {
     subject.lemma !== "sky"
   )
     return undefined;
+  if (preposition === "between" && !object.plural) return undefined;
   if (verb === "wear") return preposition ? undefined : as(WEARING);
   // A parser that hangs a phrase on the wrong noun makes "a field in a cow".
   if (object.animate && !subject.animate && /^(in|at|inside)$/.test(preposition ?? "")) return undefined;
@@ -112,13 +116,21 @@ export function restated(written: MentionGraph): MentionGraph {
   const nouns = vertices.map(({ name }) => nounOf(name));
   const graph = { vertices, edges: edges.flatMap((edge) => restatedEdge(edge, nouns) ?? []) };
   const onWall = new Set(edges.filter(({ object }) => nouns[object].lemma === "wall").map(({ subject }) => subject));
+  const framing = new Set(
+    graph.edges.filter(({ predicate }) => /\b(in|inside)$/.test(predicate)).map(({ object }) => object),
+  );
   const held = new Set(graph.edges.filter(({ predicate }) => predicate === "holding").map(({ object }) => object));
   return keeping(graph, ({ name, box }, at) => {
     const { lemma } = nouns[at];
-    if (!/^\p{L}[\p{L}' -]*\p{L}$/u.test(name) || name.split(" ").length > MAX_NAME_WORDS) return false;
+    if (!isName(name)) return false;
     if (REGIONS.has(lemma)) return name === lemma;
     // In a text, these are mostly the photo itself and what took it.
-    if (PICTURES.has(lemma) || lemma === "camera") return box !== undefined || onWall.has(at) || held.has(at);
+    if (PICTURES.has(lemma) || lemma === "camera")
+      return (
+        (box !== undefined && !framing.has(at) && !/^(view|shot|scene|up)$/.test(lemma)) ||
+        onWall.has(at) ||
+        held.has(at)
+      );
     if (name === "couple") return true;
     if (name.includes(" ") && /^(lot|area|stuff)$/.test(lemma)) return true;
     return (

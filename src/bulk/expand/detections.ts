@@ -17,17 +17,13 @@ export class DetectionCache {
   #detector?: Promise<Detector>;
 
   constructor(options: EngineOptions) {
-    const variant = ["detr-resnet-50", options.precision ?? "int8", ...Object.values(DETECTOR_SETTINGS)].join("-");
+    const variant = ["detr-resnet-50", ...Object.values(DETECTOR_SETTINGS)].join("-");
     this.#options = options;
     this.#folder = join(cacheRoot(options.cacheDir), "detections", variant);
   }
 
-  pathOf(hash: string): string {
-    return join(this.#folder, hash.slice(0, 2), `${hash}.json`);
-  }
-
   async detect(hash: string, image: ImageFile): Promise<Detection[]> {
-    const path = this.pathOf(hash);
+    const path = join(this.#folder, hash.slice(0, 2), `${hash}.json`);
     // An entry that is absent or damaged is made again.
     const stored = await readFile(path, "utf8")
       .then((text) => STORED.parse(JSON.parse(text)))

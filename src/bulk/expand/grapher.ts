@@ -1,8 +1,8 @@
 import { CutlineError } from "../../core/errors.js";
 import { type GraphGenerator, loadGraphGenerator } from "../../graphs/generate.js";
-import type { Graph } from "../../graphs/graph.js";
+import type { Detection, Graph } from "../../graphs/graph.js";
 import type { MentionGraph } from "../../graphs/mentions.js";
-import { mergeGraphs } from "../../graphs/merge.js";
+import { mergeGraphs, withoutStrays } from "../../graphs/merge.js";
 import { withoutDoubles } from "../../graphs/namesakes.js";
 import { parsedGraph } from "../../graphs/parsed.js";
 import { readImage } from "../../images/source.js";
@@ -48,10 +48,10 @@ export class Grapher {
       sources.push(boxed.source);
     }
     const graph = parts.length === 1 && parsed.length === 0 ? parts[0] : mergeGraphs(parts.map(withoutDoubles));
-    return { graph, real, source: [...new Set(sources)].join("+") };
+    return { graph: withoutStrays(graph, parsed.length), real, source: [...new Set(sources)].join("+") };
   }
 
-  async #generated({ file, path }: Subject, known: Subject["annotations"][number]["detections"]): Promise<Graph> {
+  async #generated({ file, path }: Subject, known: readonly Detection[] | undefined): Promise<Graph> {
     if (known?.length === 0) return { vertices: [], edges: [] };
     if (!path) throw new CutlineError("file_not_found", `Cannot find the photo ${file}`);
     const image = await readImage(path);

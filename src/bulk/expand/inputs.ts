@@ -48,7 +48,11 @@ async function imagesListed(origin: string): Promise<Found[]> {
 }
 
 /** Reads every input in the format that its content shows. */
-export async function readInputs(inputs: readonly string[], fail: (message: string) => void): Promise<Found[]> {
+export async function readInputs(
+  inputs: readonly string[],
+  warn: (message: string) => void,
+  fail: (message: string) => void,
+): Promise<Found[]> {
   const files = new Map<string, GraphFormat>();
   const images: Found[][] = [];
   for (const input of inputs) {
@@ -65,5 +69,5 @@ export async function readInputs(inputs: readonly string[], fail: (message: stri
     else if (format === "image-list") images.push(await imagesListed(input));
     else files.set(input, format);
   }
-  return [...(await readAnnotations(files)), ...images.flat()];
+  return [...(await readAnnotations(files, warn)), ...images.flat()];
 }

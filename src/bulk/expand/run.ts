@@ -4,6 +4,7 @@ import { writeAtomic } from "../../core/atomic.js";
 import { CutlineError } from "../../core/errors.js";
 import { Random } from "../../core/random.js";
 import { isFolder } from "../../datasets/disk.js";
+import { peek } from "../../datasets/peek.js";
 import { replacedSize } from "../../datasets/replaceable.js";
 import { DEFAULT_EXPLORATION } from "../../graphs/explore.js";
 import { textsOf } from "../../graphs/texts.js";
@@ -13,8 +14,9 @@ import { findSubjects, type Subject } from "./subjects.js";
 import { type LevelSummary, Tally } from "./summary.js";
 
 export interface ExpandResult {
-  out: string;
-  histogram: string;
+  /** Absent, as `histogram` is, where every image failed and nothing was written. */
+  out?: string;
+  histogram?: string;
   /** Those that got at least one text. */
   images: number;
   texts: number;
@@ -104,7 +106,7 @@ export async function expand(inputs: readonly string[], options: ExpandOptions):
       const texts = textsFor(subject, graphed, options);
       counts[texts.length > 0 ? "images" : "empty"]++;
       tally.add(texts, subject.trusted);
-      yield linesOf(subject, texts, graphed.source);
+      if (texts.length > 0) yield linesOf(subject, texts, graphed.source);
     }
     if (tally.texts === 0 && counts.failed === 0) {
       throw new CutlineError(
@@ -115,7 +117,10 @@ export async function expand(inputs: readonly string[], options: ExpandOptions):
   }
 
   try {
-    await writeAtomic(out, lines(), signal);
+    // A run in which every image fails leaves an earlier output as it is.
+    const { head, all } = await peek(lines(), (seen) => seen.length > 0);
+    if (head.length === 0) return { ...counts, texts: 0, levels: [], warnings };
+    await writeAtomic(out, all, signal);
   } finally {
     await grapher.close();
   }

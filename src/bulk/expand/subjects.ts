@@ -114,7 +114,7 @@ export async function findSubjects(
 ): Promise<Subject[]> {
   const { trusted, parseTrusted, images, split, limit } = options;
   const entries = trusted === undefined ? undefined : await readTrusted(trusted, options, warn);
-  const annotations = await withPhotos(await readInputs(inputs, fail), images, warn);
+  const annotations = await withPhotos(await readInputs(inputs, warn, fail), images, warn);
   const name = inputs.join(", ") || (trusted ?? "");
   let subjects = entries ? joined(entries, annotations) : gathered(annotations);
   if (!entries && split) subjects = await inSplit(subjects, name, split, warn);

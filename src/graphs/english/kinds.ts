@@ -57,7 +57,7 @@ export const ABSTRACT = wordSet(`day daytime night time afternoon morning evenin
   detail background backdrop forefront rear couple appearance expression attention process moment fun camera
   landscape wilderness scenery environment horseback display contents content opening piece bit empty middle`);
 
-export const MASS = wordSet(`water grass snow sand dirt mud gravel ice hay straw moss smoke steam fog sunlight shade
+export const MASS = wordSet(`water grass snow sand dirt mud gravel ice hay straw moss smoke steam fog sunlight
   foliage vegetation greenery shrubbery land terrain pavement asphalt concrete cement wood metal plastic paper cloth
   fabric hair fur skin wool food fruit meat beef pork bacon ham bread toast rice pasta broccoli cauliflower lettuce
   spinach celery corn asparagus cabbage cheese butter cream sauce soup gravy ketchup mustard syrup sugar frosting icing
@@ -65,11 +65,20 @@ export const MASS = wordSet(`water grass snow sand dirt mud gravel ice hay straw
   clothing attire traffic graffiti writing lettering text print paint trim artwork art decor wallpaper flooring
   carpeting fencing netting lighting seating bedding trash garbage debris clutter rust foam soap toothpaste silverware
   jewelry makeup tape tennis soccer golf machinery merchandise scenery seaweed ivy mulch soil dust surf rain
-  sushi hummus fudge detergent seafood dough mist lightning`);
+  sushi macaroni livestock architecture hummus fudge detergent seafood dough mist lightning`);
 
 /** The stage of a scene, which takes "the" where something is on or in it. */
 export const SCENERY = wordSet(`sky ground floor ceiling wall sun moon horizon ocean sea water grass snow sand dirt
   pavement shore shade woods`);
+
+/** What a whole photo may be taken in, with the preposition that each takes. */
+export const SETTINGS: ReadonlyMap<string, string> = new Map([
+  ...[...wordSet("park field kitchen bathroom bedroom room office restaurant forest yard zoo city desert")].map(
+    (name): [string, string] => [name, "in"],
+  ),
+  ...[...wordSet("beach court")].map((name): [string, string] => [name, "on"]),
+  ...[...wordSet("airport station market")].map((name): [string, string] => [name, "at"]),
+]);
 
 /** Each general word, with the names of what it may stand for. */
 export const GENERAL: ReadonlyMap<string, ReadonlySet<string>> = new Map([

@@ -1,4 +1,7 @@
-import { wordSet } from "../../text/scene/function-words.js";
+import { FUNCTION_WORDS, wordSet } from "../../text/scene/function-words.js";
+import { lexicon } from "../../text/scene/lexicon.js";
+import { synsetsOf } from "../../text/wordnet.js";
+import { COLOURS } from "./adjectives.js";
 import { attestedForms, readingsOf, weightAs, withS } from "./forms.js";
 import { ANIMALS, MASS, PEOPLE, SYNONYMS } from "./kinds.js";
 
@@ -18,8 +21,13 @@ const PLURAL_ONLY = wordSet(`pants jeans shorts trousers slacks leggings glasses
   clothes woods cattle bleachers stairs headphones`);
 const UNCHANGING = wordSet("sheep fish deer aircraft shrimp bison moose");
 const IRREGULAR = new Map(Object.entries({ person: "people", mouse: "mice", potato: "potatoes", tomato: "tomatoes" }));
-const CAPITALS = new Map(["TV", "SUV", "DVD", "CD", "ATV", "RV", "Wii", "Christmas"].map((w) => [w.toLowerCase(), w]));
+const CAPITALS = new Map(
+  ["TV", "SUV", "DVD", "CPU", "CD", "ATV", "RV", "Wii", "Christmas"].map((w) => [w.toLowerCase(), w]),
+);
 const CONCEPTS = new Map(SYNONYMS.flatMap((names) => [...names].map((name) => [name, [...names][0]])));
+
+const MAX_NAME_WORDS = 4;
+const SEEING = /^(see|seen|shown|shows)$/;
 
 const nouns = new Map<string, Noun>();
 
@@ -69,6 +77,17 @@ export function pluralOf(name: string): string {
   const irregular = attestedForms(word, "plural").find((form) => !/s$/.test(form) || /ves$/.test(form));
   words[head] = IRREGULAR.get(word) ?? irregular ?? withS(word).replace(/(?<!hu)mans$/, "men");
   return words.join(" ");
+}
+
+/** Whether a name is a noun phrase. Annotators have also typed typos, adjectives and whole sentences into that field. */
+export function isName(name: string): boolean {
+  const words = name.split(" ");
+  const last = words[words.length - 1];
+  if (!/^\p{L}[\p{L}' -]*\p{L}$/u.test(name) || words.length > MAX_NAME_WORDS) return false;
+  if (words.some((word) => (FUNCTION_WORDS.has(word) && !/^(of|can)$/.test(word)) || SEEING.test(word))) return false;
+  if (COLOURS.has(singularOf(last)) && !/^(orange|cream)/.test(last)) return false;
+  if (!lexicon().words.has(last)) return synsetsOf(last).length > 0 || last.includes("-");
+  return /^(left|right|remote|orange)$/.test(last) || weightAs(last, "noun", "plural") >= 0.1;
 }
 
 export function withCapitals(name: string): string {

@@ -39,8 +39,16 @@ async function readDetections(path: string): Promise<Annotation[]> {
 
 const READERS = { gqa: readGqa, factual: readFactual, instances: readDetections };
 
-export async function readAnnotations(files: ReadonlyMap<string, GraphFormat>): Promise<Annotation[]> {
-  const read = [await readVisualGenome([...files.keys()].filter((path) => files.get(path) === "visual-genome"))];
+export async function readAnnotations(
+  files: ReadonlyMap<string, GraphFormat>,
+  warn: (message: string) => void,
+): Promise<Annotation[]> {
+  const read = [
+    await readVisualGenome(
+      [...files.keys()].filter((path) => files.get(path) === "visual-genome"),
+      warn,
+    ),
+  ];
   for (const [path, format] of files) if (format !== "visual-genome") read.push(await READERS[format](path));
   return read.flat();
 }

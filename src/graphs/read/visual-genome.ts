@@ -1,6 +1,6 @@
 import { requiredId } from "../../datasets/coco.js";
 import { isObject, type JsonObject, objectList } from "../../datasets/json.js";
-import { faultAt, fileOf } from "../../datasets/records.js";
+import { faultAt, fileOf, idOf, warningOf } from "../../datasets/records.js";
 import { type BoxedPart, boxedGraph, boxedObject, textsIn } from "./boxed.js";
 import { jsonItems } from "./json-items.js";
 import { type Annotation, packed } from "./source.js";
@@ -25,12 +25,20 @@ function gather(owner: JsonObject, part: BoxedPart, place: string): void {
 }
 
 /** Reads any of scene_graphs, objects, attributes, relationships and region_graphs, and merges them by image. */
-export async function readVisualGenome(paths: readonly string[]): Promise<Annotation[]> {
+export async function readVisualGenome(
+  paths: readonly string[],
+  warn: (message: string) => void,
+): Promise<Annotation[]> {
   const images = new Map<string, { file?: string; origin: string; parts: (() => BoxedPart)[] }>();
   for (const path of paths) {
+    const nameless: string[] = [];
     for await (const { item, place } of jsonItems(path)) {
       if (!isObject(item)) throw faultAt(place, "expected a JSON object.");
-      const id = requiredId(item, "id" in item && !("image_id" in item) ? "id" : "image_id", place);
+      const id = idOf(item.image_id ?? item.id, place);
+      if (id === undefined) {
+        nameless.push(place.slice(path.length + 2));
+        continue;
+      }
       const part: BoxedPart = { objects: [], relations: [] };
       gather(item, part, place);
       const image = images.get(id) ?? { origin: path, parts: [] };
@@ -38,6 +46,7 @@ export async function readVisualGenome(paths: readonly string[]): Promise<Annota
       image.parts.push(packed(part));
       images.set(id, image);
     }
+    for (const warning of warningOf(path, 'items with no "image_id", left out', nameless)) warn(warning);
   }
   return [...images].map(
     ([id, { parts, ...image }]): Annotation => ({

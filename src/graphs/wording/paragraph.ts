@@ -172,7 +172,10 @@ class Paragraph {
   #place(thing: Thing, links: readonly Link[]): void {
     const verb = be(thing.plural);
     const anchored = links.length === 1 && (this.#telling.isNamed(links[0].object) || links[0].object.dependent);
-    const form = this.#random.integer(0, anchored && this.#sentences.length > 0 ? 2 : 1);
+    const form = this.#random.integer(
+      this.#sentences.at(-1)?.startsWith("there ") ? 1 : 0,
+      anchored && this.#sentences.length > 0 ? 2 : 1,
+    );
     if (form === 0) this.#say(`there ${verb} ${this.#telling.name(thing)} ${this.#phrases(links)}`, thing);
     else if (form === 1) this.#say(`${this.#telling.name(thing)} ${verb} ${this.#phrases(links)}`, thing);
     else this.#say(`${this.#phrases(links)} ${verb} ${this.#telling.name(thing)}`, thing);

@@ -1,5 +1,5 @@
 import type { Random } from "../../core/random.js";
-import { SCENERY } from "../english/kinds.js";
+import { CLOTHES, SCENERY } from "../english/kinds.js";
 import { spelled } from "../english/predicates.js";
 import type { Step } from "../explore.js";
 import type { Link, Thing } from "../outline.js";
@@ -27,7 +27,7 @@ class Sentence {
     const items: string[] = [];
     for (let next = this.#postponed.shift() ?? roots.shift(); next; next = this.#postponed.shift() ?? roots.shift()) {
       if (!this.#telling.isNamed(next)) items.push(this.#phrase(next));
-      else if (this.#telling.linksOf(next, "does").length > 0)
+      else if (this.#telling.linksOf(next, "does").some(({ object }) => !this.#telling.isNamed(object)))
         items.push(this.#telling.name(next) + this.#doings(next, 0));
       else this.#release(next);
     }
@@ -88,7 +88,10 @@ class Sentence {
     const had = objects(all.filter((link) => !apart.includes(link)));
     const worn = objects(this.#telling.linksOf(thing, "wears"));
     const busy = this.#telling.linksOf(thing, "does").length > 0 || this.#telling.actionOf(thing) !== undefined;
-    const wearing = busy && thing.person ? "in" : "wearing";
+    const wearing =
+      busy && thing.person && this.#telling.linksOf(thing, "wears").every(({ object }) => CLOTHES.has(object.lemma))
+        ? "in"
+        : "wearing";
     const [has, wears] = [had && ` with ${had}`, worn && ` ${wearing} ${worn}`];
     return wearing === "in" ? wears + has : has + wears;
   }
@@ -96,13 +99,17 @@ class Sentence {
   /** " riding a horse on a beach" */
   #doings(thing: Thing, depth: number): string {
     const does = this.#telling.linksOf(thing, "does").sort((a, b) => Number(!!a.preposition) - Number(!!b.preposition));
-    const links = [...does, ...this.#telling.linksOf(thing, "place").sort(nearestFirst)];
+    const all = [...does, ...this.#telling.linksOf(thing, "place").sort(nearestFirst)];
+    const links = depth === 0 ? all : all.slice(0, 1);
     const action = this.#telling.actionOf(thing);
     const parts = links.map((link, at) => {
       const joint =
         at === 1 && link.kind === "does" ? (link.participle?.endsWith("ing") && thing.animate ? "while " : "and ") : "";
-      return ` ${joint}${spelled(link)} ${this.#object(link, at === links.length - 1, depth)}`;
+      // A third place in a row no longer says what is where.
+      const next = link.kind === "place" && (depth > 0 || links[at - 1]?.kind === "place") ? MAX_DEPTH : depth;
+      return ` ${joint}${spelled(link)} ${this.#object(link, at === links.length - 1, next)}`;
     });
+    if (links.length < all.length) this.#release(thing);
     return (action ? ` ${action}` : "") + parts.join("");
   }
 }

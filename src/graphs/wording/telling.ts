@@ -2,7 +2,7 @@ import { NUMBERS } from "../../text/scene/function-words.js";
 import type { Adjective } from "../english/adjectives.js";
 import { indefiniteArticle } from "../english/forms.js";
 import { REGIONS, SCENERY } from "../english/kinds.js";
-import { nounOf, withCapitals } from "../english/nouns.js";
+import { nounOf, pluralOf, withCapitals } from "../english/nouns.js";
 import { locates } from "../english/predicates.js";
 import type { Step } from "../explore.js";
 import type { Link, Thing } from "../outline.js";
@@ -43,7 +43,8 @@ export class Telling {
       if (link && adjectives) this.#entered.add(link);
     }
     const roots = steps.filter(({ link }) => !link).map(({ thing }) => thing);
-    const weight = (thing: Thing): number => thing.saliency * (this.linksOf(thing).length > 0 ? 2 : 1);
+    const weight = (thing: Thing): number =>
+      thing.saliency * (this.linksOf(thing).length > 0 ? 2 : 1) * (thing.animate ? 2 : 1);
     const main = roots.reduce((best, root) => (weight(root) > weight(best) ? root : best));
     this.roots = [main, ...roots.filter((root) => root !== main)];
   }
@@ -114,10 +115,13 @@ export class Telling {
     if (REGIONS.has(last) || (ONLY_ONE.test(thing.name) && (bare || !/^(sky|floor|ceiling)$/.test(last))))
       return `the ${phrase}`;
     const setting = link !== undefined && (locates(link) || /^(through|into|across)$/.test(link.preposition ?? ""));
-    if (setting && SCENERY.has(thing.name) && (bare || thing.uncounted)) return `the ${phrase}`;
-    const others = this.#namesakes(thing).some((other) => other.name.endsWith(last) || other.plural !== thing.plural);
-    const repeats =
-      others && (bare || this.#namesakes(thing).some((other) => this.adjectivesOf(other)[0]?.text === adjectives[0]));
+    if (setting && link.verb !== "cover" && SCENERY.has(thing.name) && (bare || thing.uncounted))
+      return `the ${phrase}`;
+    const repeats = this.#namesakes(thing).some(
+      (other) =>
+        (thing.plural ? pluralOf(other.name) : other.name).endsWith(thing.name) &&
+        (bare || this.adjectivesOf(other)[0]?.text === adjectives[0]),
+    );
     if (thing.plural) return [thing.count && amount(thing.count), repeats && "other", phrase].filter(Boolean).join(" ");
     if (thing.uncounted) return phrase;
     return `${repeats ? "another" : indefiniteArticle(phrase)} ${phrase}`;
