@@ -19,7 +19,8 @@ export const FIRST_WORD = FULL_STOP + MARKS.length;
 
 export const MOST_WORDS = levelRange(MAX_LEVEL).max;
 
-const CHUNK = /([\p{L}\p{N}](?:\S*[\p{L}\p{N}])?\p{M}*)?\S*?([.!?,;]?)["'”’)]*(?:\s+|$)/gu;
+/** A piece between spaces: its word, and the mark after it. */
+const CHUNK = /[^\s\p{L}\p{N}]*([\p{L}\p{N}](?:\S*[\p{L}\p{N}])?\p{M}*)?\S*?([.!?,;]?)["'”’)]*(?:\s+|$)/gu;
 
 export function isWord(token: number): boolean {
   return token === UNKNOWN || token >= FIRST_WORD;
