@@ -91,7 +91,10 @@ class Walk {
       // Each of these would put the same four words in the text twice.
       if (long && told.preposition === link.preposition && link.preposition?.includes(" ")) return undefined;
     }
-    if (again && this.#leadsTo(object, subject)) return undefined;
+    if (again && (this.#leadsTo(object, subject) || this.#leadsTo(subject, object))) return undefined;
+    // After "a man on a surfboard in the ocean", that the surfboard is in the ocean is no news.
+    const parent = this.#parentOf(subject);
+    if (again && this.#told.some((told) => told.subject === parent && told.object === object)) return undefined;
     if (this.#told.filter((told) => told.object === object).length >= (object.dependent ? 1 : MOST_REFERENCES))
       return undefined;
     const own = this.#told.filter((told) => told.subject === subject);
@@ -103,8 +106,12 @@ class Walk {
     return POSTURES.test(link.verb ?? "") && locates(link) && fits(bare) ? bare : undefined;
   }
 
+  #parentOf(thing: Thing): Thing | undefined {
+    return this.steps.find((step) => step.thing === thing)?.link?.subject;
+  }
+
   #leadsTo(ancestor: Thing, thing: Thing): boolean {
-    const parent = this.steps.find((step) => step.thing === thing)?.link?.subject;
+    const parent = this.#parentOf(thing);
     return parent !== undefined && (parent === ancestor || this.#leadsTo(ancestor, parent));
   }
 
@@ -149,23 +156,24 @@ export function explore(things: readonly Thing[], settings: Exploration, random:
   const canStart = (thing: Thing): boolean =>
     !thing.dependent && (!SCENERY.has(thing.lemma) || walk.describable(thing));
   const explored = (): number => [...walk.visited].reduce((sum, { saliency }) => sum + saliency, 0);
-  let waiting = [...things];
-  while (waiting.length > 0 && explored() < goal) {
-    const thing = draw(waiting, ({ saliency }) => saliency, random);
+  /** "A man riding a horse" reads better than "a horse, with a man riding the horse", so it starts at the subject. */
+  const visit = (thing: Thing, below: readonly Thing[]): boolean => {
     const ways = links.filter(({ object }) => object === thing).flatMap((link) => walk.tellable(link) ?? []);
     const known = ways.filter(({ subject }) => walk.visited.has(subject));
     const leads = canStart(thing) && (thing.animate || thing.links.length > 0);
-    const fresh = ways.filter(
-      ({ subject, kind }) =>
-        !walk.visited.has(subject) &&
-        canStart(subject) &&
-        (!leads || kind !== "place" || (subject.saliency > thing.saliency && !thing.animate)),
-    );
-    // "A man riding a horse" reads better than "a horse, with a man riding the horse", so a walk starts at the subject.
+    const outranks = ({ subject, kind }: Link): boolean =>
+      !leads || kind !== "place" || (subject.saliency > thing.saliency && !thing.animate);
+    const fresh = ways.filter((link) => canStart(link.subject) && !below.includes(link.subject) && outranks(link));
     if (known.length > 0) walk.descend(thing, draw(known, pull, random));
-    else if (fresh.length > 0) walk.descend(draw(fresh, ({ subject }) => subject.saliency, random).subject);
+    else if (fresh.length > 0) visit(draw(fresh, ({ subject }) => subject.saliency, random).subject, [...below, thing]);
     else if (canStart(thing)) walk.descend(thing);
-    const hopeless = known.length + fresh.length === 0;
+    else return false;
+    return true;
+  };
+  let waiting = [...things];
+  while (waiting.length > 0 && explored() < goal) {
+    const thing = draw(waiting, ({ saliency }) => saliency, random);
+    const hopeless = !visit(thing, []);
     waiting = waiting.filter((other) => !walk.visited.has(other) && !(hopeless && other === thing));
   }
   return walk.steps;

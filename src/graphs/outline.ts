@@ -29,7 +29,7 @@ function adjectivesOf({ name, attributes }: Mention, noun: Noun): Adjective[] {
   if (REGIONS.has(noun.lemma)) return [];
   const all = [...new Set(attributes)].flatMap((attribute) => adjectiveOf(attribute) ?? []);
   return all.filter(({ text, class: kind }) => {
-    if (` ${name} `.includes(` ${text} `) || text.startsWith(noun.lemma)) return false;
+    if (` ${name} `.includes(` ${text} `) || text.startsWith(noun.lemma) || name === `${text}suit`) return false;
     if (/^(male|female|adult)$/.test(text) && (noun.person || name.includes("baby"))) return false;
     if (kind === "action") return noun.animate || text === "flying";
     // A person's colour is that of their clothes, or else a guess at their race.

@@ -13,11 +13,14 @@ export interface TextOptions extends Exploration {
 
 /** CLID's captions end at this level. */
 const LAST_CAPTION_LEVEL = 7;
-/** "A dog." teaches nothing. */
-const FEWEST_WORDS = 4;
+/** "A dog." teaches nothing, and nor does "There is a dog." */
+const FEWEST_WORDS = { caption: 4, paragraph: 6 };
 /** Below 1, this leans the stops toward the long end, where trusted data is scarce. */
 const LEAN = 0.6;
+/** A stop may fall this many words past the end, or the whole walk would hardly ever be told. */
+const OVERSHOOT = 4;
 const TRIES = 4;
+const REPAIRS = 6;
 /** A text may repeat one run of four words for every this many words. */
 const WORDS_PER_REPEAT = 100;
 
@@ -48,11 +51,40 @@ function largest(most: number, passes: (value: number) => boolean): number {
   return low;
 }
 
+function isRepetitive(text: string): boolean {
+  return repeats(text) > Math.floor(countWords(text) / WORDS_PER_REPEAT);
+}
+
+/** A walk without one step, and without those that lean on it. */
+function without(walk: readonly Step[], at: number): Step[] {
+  const gone = new Set<Thing>();
+  return walk.filter(({ thing, link, adjectives }, index) => {
+    const goes = index === at || gone.has(thing) || (link !== undefined && gone.has(link.subject));
+    if (goes && adjectives) gone.add(thing);
+    return !goes;
+  });
+}
+
+/** As much of a walk as fits in `words`, less the steps that would make the text repeat itself. */
+function fitted(walk: readonly Step[], words: number, worded: (steps: readonly Step[]) => string): readonly Step[] {
+  let left = walk;
+  for (let repairs = 0; ; repairs++) {
+    const passing = (test: (text: string) => boolean, most: number): number =>
+      largest(most, (length) => test(worded(left.slice(0, length))));
+    const length = passing((text) => countWords(text) <= words, left.length);
+    if (length === 1 || !isRepetitive(worded(left.slice(0, length)))) return left.slice(0, length);
+    const sound = passing((text) => !isRepetitive(text), length - 1);
+    if (repairs === REPAIRS) return left.slice(0, sound);
+    left = without(left, sound);
+  }
+}
+
 /** Up to `count` different texts about a graph. A graph with little in it gives fewer and shorter ones. */
 export function textsOf(graph: MentionGraph, options: TextOptions, random: Random): string[] {
   const things = outlineOf(graph);
   const word = options.paragraph ? wordParagraph : wordSentence;
   const limit = levelRange(options.paragraph ? MAX_LEVEL : LAST_CAPTION_LEVEL).max;
+  const fewest = FEWEST_WORDS[options.paragraph ? "paragraph" : "caption"];
   const texts = new Set<string>();
   const contents = new Set<string>();
   // The longest comes first, so that a small graph's few texts include its fullest.
@@ -61,20 +93,13 @@ export function textsOf(graph: MentionGraph, options: TextOptions, random: Rando
       const walk = explore(things, options, random);
       if (walk.length === 0) return [];
       const style = random.integer(0, 2 ** 31);
-      const worded = (length: number): string => word(walk.slice(0, length), new Random(style));
-      const most = Math.min(limit, countWords(worded(walk.length)));
+      const worded = (steps: readonly Step[]): string => word(steps, new Random(style));
+      const most = Math.min(limit, countWords(worded(walk)));
       // The random stop. Each text draws from its own stretch of the range, so that an image's lengths spread.
-      const stop = Math.min(
-        limit,
-        FEWEST_WORDS + (most + 4 - FEWEST_WORDS) * ((slot + random.next()) / options.count) ** LEAN,
-      );
-      let length = largest(walk.length, (steps) => countWords(worded(steps)) <= stop);
-      let text = worded(length);
-      const flawed = (): boolean => repeats(text) > Math.floor(countWords(text) / WORDS_PER_REPEAT);
-      while (tries === TRIES - 1 && length > 1 && flawed()) text = worded(--length);
-      const content = contentOf(walk.slice(0, length), things);
-      const words = countWords(text);
-      if (words < FEWEST_WORDS || words > limit || flawed() || contents.has(content) || texts.has(text)) continue;
+      const stop = fewest + (most + OVERSHOOT - fewest) * ((slot + random.next()) / options.count) ** LEAN;
+      const steps = fitted(walk, Math.min(limit, stop), worded);
+      const [text, content] = [worded(steps), contentOf(steps, things)];
+      if (countWords(text) < fewest || contents.has(content) || texts.has(text)) continue;
       contents.add(content);
       texts.add(text);
       break;

@@ -65,7 +65,7 @@ export const MASS = wordSet(`water grass snow sand dirt mud gravel ice hay straw
   clothing attire traffic graffiti writing lettering text print paint trim artwork art decor wallpaper flooring
   carpeting fencing netting lighting seating bedding trash garbage debris clutter rust foam soap toothpaste silverware
   jewelry makeup tape tennis soccer golf machinery merchandise scenery seaweed ivy mulch soil dust surf rain
-  sushi macaroni livestock architecture hummus fudge detergent seafood dough mist lightning`);
+  sushi paperwork macaroni livestock architecture hummus fudge detergent seafood dough mist lightning`);
 
 /** The stage of a scene, which takes "the" where something is on or in it. */
 export const SCENERY = wordSet(`sky ground floor ceiling wall sun moon horizon ocean sea water grass snow sand dirt
