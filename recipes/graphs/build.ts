@@ -1,0 +1,65 @@
+// Rebuilds models/graph-generator.safetensors. Usage: tsx recipes/graphs/build.ts DATA PHOTOS
+import type { Network } from "../../src/graphs/generation/network.js";
+import { thingsOf } from "../../src/graphs/generation/things.js";
+import { View } from "../../src/graphs/generation/view.js";
+import {
+  type Basis,
+  LABELS,
+  TASKS,
+  type Task,
+  WEIGHTS_FILE,
+  writeWeights,
+} from "../../src/graphs/generation/weights.js";
+import { GRID_REGIONS, loadTower } from "../../src/models/compact/tower.js";
+import { FeatureCache } from "../../src/models/tower.js";
+import { COCO_CATEGORIES } from "../../src/score/coco-objects.js";
+import { principalComponents } from "./components.js";
+import { countFacts } from "./counts.js";
+import { factsOfText } from "./facts.js";
+import { fitNetwork } from "./fit.js";
+import { type Lesson, lessonsOf } from "./lessons.js";
+import { featuresOfPhoto, readCorpus } from "./photos.js";
+
+const EMBEDDING = 768;
+const COMPONENTS = 192;
+
+const [data, folder] = process.argv.slice(2);
+if (!folder) throw new Error("Usage: build.ts DATA PHOTOS");
+const corpus = readCorpus(data);
+const photos = corpus.photos
+  .filter(({ part }) => part !== "held-back")
+  .map((photo) => ({ ...photo, said: photo.texts.map(factsOfText) }));
+const training = photos.filter(({ part }) => part === "training");
+console.log(`${training.length} photos and ${corpus.phrases.length} phrases to learn from`);
+
+const tower = await loadTower({ threads: 1 });
+const cache = new FeatureCache(tower);
+const sample: Float32Array[] = [];
+for (const [at, photo] of training.entries()) {
+  const { data: rows, shape } = await featuresOfPhoto(cache, folder, photo);
+  for (const row of [0, 1 + (at % (GRID_REGIONS - 1))])
+    sample.push(rows.slice(row * shape[1], row * shape[1] + EMBEDDING));
+}
+const basis: Basis = {
+  kinds: [...[...COCO_CATEGORIES].sort(), ...LABELS.setting],
+  counts: countFacts([...corpus.phrases.map((phrase) => phrase.facts()), ...training.flatMap(({ said }) => said)]),
+  ...(await principalComponents(sample, COMPONENTS)),
+};
+
+const lessons: Record<"training" | "development", Lesson[]> = { training: [], development: [] };
+for (const photo of photos) {
+  const view = new View(basis, await featuresOfPhoto(cache, folder, photo), photo.hasParagraph);
+  const facts = [...photo.said, ...photo.phrases.map((phrase) => phrase.facts())];
+  const taught = lessonsOf(view, thingsOf(photo.detections), facts, basis.counts);
+  lessons[photo.part === "training" ? "training" : "development"].push(...taught);
+}
+await tower.close();
+
+const networks = {} as Record<Task, Network>;
+for (const task of TASKS) {
+  const [taught, unseen] = [lessons.training, lessons.development].map((all) => all.filter((one) => one.task === task));
+  const { network, loss } = await fitNetwork(task, taught, unseen);
+  networks[task] = network;
+  console.log(`${task}: ${taught.length} lessons, development loss ${loss.toFixed(4)}`);
+}
+await writeWeights(WEIGHTS_FILE, { ...basis, networks });

@@ -1,0 +1,78 @@
+import { fileURLToPath } from "node:url";
+import { writeAtomic } from "../../core/atomic.js";
+import { CutlineError } from "../../core/errors.js";
+import { SIGLIP, TOWER_VARIANT } from "../../models/compact/tower.js";
+import { contentHash } from "../../models/tower.js";
+import { pendingFloats, readSafetensors, serialise } from "../../tensor/safetensors.js";
+import type { Values } from "../../tensor/tensor.js";
+import type { Network } from "./network.js";
+import { COLOURS, NAMES, PREDICATES, SETTINGS, TRAITS } from "./vocabulary.js";
+
+export const WEIGHTS_FILE = fileURLToPath(new URL("../../../models/graph-generator.safetensors", import.meta.url));
+
+/** Each network's outputs. */
+export const LABELS = {
+  setting: SETTINGS.map(({ name }) => name),
+  name: NAMES,
+  colour: COLOURS,
+  trait: TRAITS,
+  relation: PREDICATES,
+} as const;
+export type Task = keyof typeof LABELS;
+export const TASKS = Object.keys(LABELS) as Task[];
+
+/** How often each label was said of a kind, or of a pair of kinds. `countKey` gives the keys. */
+export type Counts = Record<string, Record<string, number>>;
+
+export function countKey(task: Task, ...kinds: string[]): string {
+  return [task, ...kinds].join("|");
+}
+
+/** What is needed to put a question to the networks. */
+export interface Basis {
+  readonly kinds: readonly string[];
+  readonly counts: Counts;
+  /** The mean of the tower's embeddings: [768]. */
+  readonly mean: Values;
+  /** Their leading principal components: [768, components]. */
+  readonly projection: Values;
+}
+
+export interface Weights extends Basis {
+  readonly networks: Readonly<Record<Task, Network>>;
+}
+
+/** Weights mean something only with the features and the labels that they were learned on. */
+const IDENTITY: Readonly<Record<string, string>> = {
+  format: "cutline-graph-generator",
+  version: "1",
+  tower: `${SIGLIP.revision}-${TOWER_VARIANT}`,
+  vocabulary: contentHash(Buffer.from(JSON.stringify(LABELS))),
+};
+
+export function readWeights(path: string = WEIGHTS_FILE): Weights {
+  const { tensors, metadata } = readSafetensors(path);
+  for (const [field, expected] of Object.entries(IDENTITY)) {
+    if (metadata[field] === expected) continue;
+    const cause = `expected the ${field} ${expected}, but got ${metadata[field] ?? "none"}`;
+    throw new CutlineError("invalid_model", `Cannot use ${path}: ${cause}`);
+  }
+  const networks = TASKS.map((task): [Task, Network] => [
+    task,
+    { hidden: tensors[`${task}.hidden`], output: tensors[`${task}.output`], direct: tensors[`${task}.direct`] },
+  ]);
+  return {
+    kinds: JSON.parse(metadata.kinds),
+    counts: JSON.parse(metadata.counts),
+    mean: tensors.mean,
+    projection: tensors.projection,
+    networks: Object.fromEntries(networks) as Record<Task, Network>,
+  };
+}
+
+export function writeWeights(path: string, { kinds, counts, mean, projection, networks }: Weights): Promise<void> {
+  const layers = TASKS.flatMap((task) => Object.entries(networks[task]).map(([name, x]) => [`${task}.${name}`, x]));
+  const tensors = pendingFloats({ mean, projection, ...Object.fromEntries(layers) }, "BF16");
+  const metadata = { ...IDENTITY, kinds: JSON.stringify(kinds), counts: JSON.stringify(counts) };
+  return writeAtomic(path, serialise(tensors, metadata));
+}
