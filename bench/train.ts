@@ -26,7 +26,7 @@ const example = { file: path, path, texts, hash: contentHash(readFileSync(path))
 
 const { weights, tokenizerPath } = await openSmolVlm({});
 const tokenizer = await loadTokenizer(tokenizerPath, "<end_of_utterance>");
-const steering = adapterSteering({}, weights, tokenizer);
+const steering = adapterSteering({ parameters: {}, echoes: true }, weights, tokenizer);
 
 /** Takes a step, and says how many tokens each image's pass read and predicted. */
 async function step(learner: Learner, round: number): Promise<{ lengths: number[]; targets: number }[]> {

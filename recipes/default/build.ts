@@ -1,14 +1,14 @@
 // Rebuilds the default model. Usage: tsx recipes/default/build.ts DATA PHOTOS WORK [THREADS]
 // See recipes/README.md. Run it again to go on after a stop.
 import { existsSync } from "node:fs";
-import { copyFile, readFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { writeAtomic } from "../../src/core/atomic.js";
 import { readAdapter, writeAdapter } from "../../src/models/smolvlm/folder.js";
 import { accumulate, zeroed } from "../../src/tensor/adamw.js";
 import { textsOf } from "../coco-texts.js";
-import { ship, trainOnce } from "../training.js";
-import { photosByTurns } from "./photos.js";
+import { extendedOnce, ship, type Text, trainOnce } from "../training.js";
+import { longestParagraphs, photosByTurns } from "./photos.js";
 import { type RenderedImage, renderImages } from "./rendered/index.js";
 
 /** Each stage goes on from the one before, through its own stretch of the photos and all the rendered images. */
@@ -16,6 +16,10 @@ const STAGES = [
   { name: "stage-1", start: 0, end: 2000, batch: 3, rate: 1.5e-3, seed: 0 },
   { name: "stage-2", start: 2000, end: 3200, batch: 4, rate: 6e-4, seed: 1 },
 ];
+/** The stages for length learn from the photos that have a paragraph, and from this many more with a long one. */
+const LONG_PARAGRAPHS = 400;
+/** The last stage has one in this many of those. */
+const LAST_STAGE = 4;
 /** Paintings are made from the photos from this one on. */
 const PAINTED_FROM = 3000;
 
@@ -31,17 +35,18 @@ async function rendered(): Promise<RenderedImage[]> {
   return JSON.parse(await readFile(list, "utf8"));
 }
 
+function rowsOf(images: readonly { path: string; captions: readonly string[] }[]): Text[] {
+  return images.flatMap(({ path, captions }) => captions.map((text) => ({ file_name: path, text })));
+}
+
+const captioned = (some: typeof photos): Text[] => rowsOf(some.map((it) => ({ path: it.path, captions: textsOf(it) })));
+const shared = { dev: join(data, "starter/captions_dev.json"), epochs: 1, threads };
+
 let from = "base";
 for (const { name, start, end, ...settings } of STAGES) {
-  const rows = async (): Promise<object[]> => {
-    const captioned = photos.slice(start, end).map((photo) => ({ path: photo.path, captions: textsOf(photo) }));
-    return [...captioned, ...(await rendered())].flatMap(({ path, captions }) =>
-      captions.map((text) => ({ file_name: path, text })),
-    );
-  };
-  const [out, dev] = [join(work, name), join(data, "starter/captions_dev.json")];
-  await trainOnce(rows, { ...settings, out, from, dev, epochs: 1, threads });
-  from = out;
+  const rows = async (): Promise<Text[]> => [...captioned(photos.slice(start, end)), ...rowsOf(await rendered())];
+  await trainOnce(rows, { ...shared, ...settings, out: join(work, name), from });
+  from = join(work, name);
 }
 
 // The mean of the stages' weights does better on dev photos than the last stage's own.
@@ -50,6 +55,24 @@ const parameters = zeroed(stages[0].parameters);
 for (const stage of stages) accumulate(parameters, stage.parameters);
 for (const { data } of Object.values(parameters)) data.set(data.map((total) => total / stages.length));
 const training = { meanOf: stages.map((stage) => stage.training) };
-await writeAdapter(join(work, "mean"), { rank: stages[0].rank, parameters, training }, "");
-await copyFile(join(from, "loss.svg"), join(work, "mean", "loss.svg"));
-await ship(join(work, "mean"), "default");
+await writeAdapter(join(work, "mean"), { ...stages[0], parameters, training }, "");
+
+const share = <T>(all: readonly T[], last: boolean): T[] =>
+  all.filter((_, at) => (at % LAST_STAGE === LAST_STAGE - 1) === last);
+const described = photos.filter(({ paragraph }) => paragraph);
+const longest = longestParagraphs(data).slice(0, LONG_PARAGRAPHS);
+const lengthRows = async (last: boolean): Promise<Text[]> => [
+  ...captioned(share(described, last)),
+  ...share(longest, last).map(({ file, text }) => ({ file_name: join(photoFolder, file), text })),
+  ...rowsOf(share(await rendered(), last)),
+];
+const third = join(work, "stage-3");
+await trainOnce(() => lengthRows(false), { ...shared, rate: 8e-4, seed: 2, from: join(work, "mean"), out: third });
+
+// CLID's stage, and the same without the extended data, to measure what that adds.
+const last = { ...shared, rate: 3e-4, seed: 3, from: third };
+const places = { data, photos: photoFolder, work, threads };
+const extended = await extendedOnce("default", captioned(share(described, true)), places);
+await trainOnce(() => lengthRows(true), { ...last, extended, scoringShare: 0.3, out: join(work, "stage-4") });
+await trainOnce(() => lengthRows(true), { ...last, out: join(work, "stage-4-trusted") });
+await ship(join(work, "stage-4"), "default");

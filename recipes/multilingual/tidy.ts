@@ -28,7 +28,7 @@ export function tidy(text: string, lang: Lang): string | undefined {
   if (!body.includes(" ") || !(lang === "hi" ? DEVANAGARI : LATIN).test(body)) return undefined;
   if (lang === "hi") return `${body}।`;
   if (lang === "en") {
-    const [sentence] = textsOf({ file: "", width: 0, objects: [], captions: [body] });
+    const [sentence] = textsOf({ captions: [body] });
     return sentence === undefined || ABOUT_THE_IMAGE.test(sentence) ? undefined : sentence;
   }
   return UNTRANSLATED.test(body) ? undefined : `${body[0].toUpperCase()}${body.slice(1)}.`;

@@ -2,6 +2,7 @@ import { lineChart } from "../../src/score/charts.js";
 import { tally } from "../../src/text/learn-vocabulary.js";
 import { mean } from "../measuring.js";
 import { FOREIGN } from "../multilingual/dev.js";
+import { MISSING, table } from "../report.js";
 import { GROWING, GUIDES, type Result, SAMPLES } from "./measure.js";
 import { CONDITIONINGS } from "./runs.js";
 
@@ -9,7 +10,6 @@ export type Results = Readonly<Record<string, Result | undefined>>;
 
 const NAMES = { encoding: "SkeEncoding", decoding: "SkeDecoding", autoencoding: "SkeAE" };
 const LANGUAGES = { fr: "French", it: "Italian", de: "German", es: "Spanish", hi: "Hindi" };
-const MISSING = "not run yet";
 const SKELETON_SIZES = [3, 4, 5, 6];
 
 /** The paper's figures, with CIDEr times 100. Rows of conditionings are in the order of `CONDITIONINGS`. */
@@ -34,10 +34,6 @@ const PAPER = {
   },
   gains: ["+11.0", "+0.3", "+6.7"],
 };
-
-function table(header: readonly string[], rows: readonly (readonly string[])[]): string {
-  return [header, header.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
-}
 
 function guidedTables({ guided }: Partial<Result> = {}): Record<string, string> {
   const text = (file: string, skeleton: string): string =>

@@ -12,8 +12,8 @@ export interface ImageObjects {
   objects: string[];
   /** Empty unless they were asked for. */
   boxes: Box[];
-  /** The category of each of `boxes`, where there are any. */
-  labels?: string[];
+  /** The category of each of `boxes`, where there are any. A box round a whole crowd has none, as it is no one object. */
+  labels?: (string | undefined)[];
 }
 
 function boxOf(annotation: JsonObject, image: JsonObject | undefined, place: string): Box {
@@ -61,7 +61,7 @@ export async function readInstances(path: string, withBoxes: boolean = false): P
     if (!withBoxes) return;
     image.boxes.push(boxOf(box, sizes.get(id), place));
     image.labels ??= [];
-    image.labels.push(name);
+    image.labels.push(Number(field(box, "iscrowd")) ? undefined : name);
   });
   return [...images.values()];
 }

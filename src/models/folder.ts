@@ -13,7 +13,8 @@ import type { PinnedRepo } from "./hub/pins.js";
 
 export const CONFIG_FILE = "config.json";
 const FORMAT = "cutline-model";
-const VERSION = 1;
+/** Version 2 added `echoes`, which a model of version 1 is read as lacking. */
+const VERSION = 2;
 const FAMILIES = ["smolvlm-adapter", "compact"] as const;
 const SHIPPED = ["default", "compact", "multilingual"];
 

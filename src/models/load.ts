@@ -23,7 +23,10 @@ export async function loadWriter(model: ModelConfig, options: EngineOptions): Pr
     case "adapter": {
       const saved = await readAdapter(model.folder);
       const constants = Object.entries(saved.parameters).map(([name, values]) => [name, constant(values)]);
-      return leftToRight(await loadSmolVlm(options, { parameters: Object.fromEntries(constants) }), abilities);
+      return leftToRight(
+        await loadSmolVlm(options, { ...saved, parameters: Object.fromEntries(constants) }),
+        abilities,
+      );
     }
     case "encoder-decoder": {
       if (model.folder === modelFolder("multilingual")) options.onStatus?.(NON_COMMERCIAL);

@@ -15,7 +15,7 @@ const SITES: Record<Site, readonly [inputs: number, outputs: number]> = {
 export interface AdapterInputs {
   readonly active: Tensor; // [tokens, 1]: 1 where the low-rank corrections apply
   readonly signals: Tensor; // [tokens, signals]: countdowns of words and characters
-  readonly wanted: Tensor; // [tokens, width]: the embeddings of tokens that are still owed
+  readonly wanted: Tensor; // [tokens, width]: the embeddings of tokens that are still owed, less those that would repeat
 }
 
 /** The shape of each of an adapter's parameters, by name. */

@@ -49,6 +49,8 @@ export interface DecoderInputs {
   readonly tokens: Tensor;
   readonly positions: Tensor;
   readonly wanted: Tensor;
+  /** Tokens that would repeat, [batch × length], each with how much it counts beside `wanted`, [batch × length, 1]. */
+  readonly echoes: readonly { readonly tokens: Tensor; readonly gains: Tensor }[];
   /** [batch × length, signals] */
   readonly signals: Tensor;
   /** [batch, 1, length, cached + length] and [batch, 1, length, slots] */
@@ -120,12 +122,14 @@ export class EncoderDecoder extends Transformer<Size> {
 
   /** Gives log-probabilities [asked, tokens], and each layer's new entries for the cache. */
   decode(inputs: DecoderInputs, memory: Memory): { logProbabilities: Tensor; entries: Tensor[] } {
-    const { tokens, positions, wanted, signals, mask, memoryMask, cache, asked } = inputs;
+    const { tokens, positions, wanted, echoes, signals, mask, memoryMask, cache, asked } = inputs;
     const { width } = this.size;
-    const read = add(
-      this.place(this.embed(tokens), positions),
-      matmul(gather(this.parameters["tokens.weight"], wanted), this.parameters["wanted.weight"]),
+    const table = this.parameters["tokens.weight"];
+    const told = echoes.reduce(
+      (total, echo) => add(total, mul(gather(table, echo.tokens), echo.gains)),
+      gather(table, wanted),
     );
+    const read = add(this.place(this.embed(tokens), positions), matmul(told, this.parameters["wanted.weight"]));
     const seeing = add(reshape(read, ["batch", "length", width], mask), reshape(memory.summary, ["batch", 1, width]));
 
     let x = reshape(seeing, read.shape);

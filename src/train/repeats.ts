@@ -1,8 +1,7 @@
 import type { Random } from "../core/random.js";
-import { ENGLISH } from "../decode/english.js";
-import { bare } from "../decode/loops.js";
 import type { Step } from "../decode/scorer.js";
 import { stepsOf } from "../decode/steps.js";
+import { echoesOf } from "../models/echoes.js";
 import { add, mul, sum } from "../tensor/arithmetic.js";
 import { pick, softplus } from "../tensor/layers.js";
 import type { Feeds } from "../tensor/runtime.js";
@@ -30,21 +29,6 @@ export interface Place extends Omit<Step, "parent"> {
   readonly repeat?: number;
 }
 
-/** The word that would repeat four earlier words, or three that end on a word of content. */
-export function repeatingWord(text: string): string | undefined {
-  const chunks = text.split(" ");
-  const words = chunks.map(bare);
-  const last = words.length - 1;
-  let found: string | undefined;
-  for (let end = 1; end < last; end++) {
-    if (words[end] !== words[last] || words[end - 1] !== words[last - 1] || endsSentence(chunks[end])) continue;
-    const next = chunks[end + 1].replace(/[^\p{L}\p{N}\p{M}]+$/u, "");
-    if (words[end - 2] === words[last - 2] && end > 1) return next;
-    if (!ENGLISH.dangles(words[end + 1])) found = next;
-  }
-  return found;
-}
-
 /** Pairs of a word's index and an earlier one's, which follow the same word or both begin a clause. */
 function forks(chunks: readonly string[]): [at: number, copied: number][] {
   const before = chunks.map((_, at) =>
@@ -64,13 +48,11 @@ export function placesOf(tokenizer: Tokenizer, text: string, random?: Random): P
   const steps = stepsOf(tokenizer, "", tokenizer.encode(` ${text}`));
   const chunks = text.split(" ");
   const shuns = random !== undefined && chunks.length >= LEAST_WORDS;
-  const repeatAfter = (written: string): number | undefined => {
-    const word = shuns ? repeatingWord(written) : undefined;
-    return word ? tokenizer.encode(` ${word}`)[0] : undefined;
-  };
+  const repeatAfter = (written: string, target?: number): number | undefined =>
+    shuns ? echoesOf(tokenizer, written).find((token) => token !== target) : undefined;
   const places = steps.map((step, at): Place => {
-    const [target, repeat] = [steps[at + 1]?.token ?? tokenizer.end, repeatAfter(step.text)];
-    return { ...step, parent: at - 1, target, repeat: repeat === target ? undefined : repeat };
+    const target = steps[at + 1]?.token ?? tokenizer.end;
+    return { ...step, parent: at - 1, target, repeat: repeatAfter(step.text, target) };
   });
   if (!shuns) return places;
 

@@ -81,7 +81,11 @@ async function scoreAll(
   }
 }
 
-function writeScores({ examples, options }: Outline, selection: Selection, { tuned, extended }: Tensors): Promise<void> {
+function writeScores(
+  { examples, options }: Outline,
+  selection: Selection,
+  { tuned, extended }: Tensors,
+): Promise<void> {
   const { qualities } = selection;
   const rounds = new Uint8Array(qualities.length);
   for (let round = 0; round < ROUNDS; round++) {

@@ -4,7 +4,9 @@ import { join } from "node:path";
 import { afterAll, beforeEach, expect, test } from "vitest";
 import { parseControls } from "../../src/decode/controls.js";
 import { Captioner } from "../../src/index.js";
+import { readCompact } from "../../src/models/compact/folder.js";
 import { signalsOf } from "../../src/models/signals.js";
+import { readAdapter } from "../../src/models/smolvlm/folder.js";
 
 const folder = mkdtempSync(join(tmpdir(), "cutline-"));
 const config = join(folder, "config.json");
@@ -14,7 +16,7 @@ afterAll(() => rmSync(folder, { recursive: true }));
 const edit = (from, to) => () => writeFileSync(config, readFileSync(config, "utf8").replace(from, to));
 
 test.each([
-  ["a later format", edit('"version": 1', '"version": 2'), /config\.json.*version 2.*newer cutline/],
+  ["a later format", edit(/"version": \d/, '"version": 3'), /config\.json.*version 3.*newer cutline/],
   ["other frozen weights", edit("d039ab0d", "00000000"), /config\.json.*frozen\.revision/],
   ["another tower", edit("one-tile-512", "merged-256"), /config\.json.*frozen\.tower/],
   ["the wrong rank", edit('"rank": 16', '"rank": 8'), /adapter\.safetensors.*shape \[576,8\]/],
@@ -32,6 +34,17 @@ test.each([
     code: "invalid_model",
     message: expect.stringMatching(message),
   });
+});
+
+test("models of format version 1 open whole, and are not told of repeats, which they never learned", async () => {
+  const whole = await readAdapter(folder);
+  const { echoes, ...rest } = JSON.parse(readFileSync(config, "utf8"));
+  writeFileSync(config, JSON.stringify({ ...rest, version: 1 }));
+  const old = await readAdapter(folder);
+  expect([echoes, old.echoes, old.rank]).toEqual([true, false, 16]);
+  expect(Object.keys(old.parameters)).toEqual(Object.keys(whole.parameters));
+  expect(readFileSync("models/multilingual/config.json", "utf8")).toContain('"version": 1');
+  expect((await readCompact("models/multilingual")).writer.design).toMatchObject({ controls: true, echoes: false });
 });
 
 test("the signals of format version 1 are the ones that saved adapters were trained on", () => {

@@ -1,9 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Random } from "../../src/core/random.js";
+import { echoWords } from "../../src/models/echoes.js";
 import { learnVocabulary } from "../../src/text/learn-vocabulary.js";
 import { subwordTokenizer } from "../../src/text/vocabulary.js";
-import { placesOf, repeatingWord } from "../../src/train/repeats.js";
+import { placesOf } from "../../src/train/repeats.js";
 
 const WORDS = "a the dog cat bus red is on by street tree there".split(" ");
 const tokenizer = subwordTokenizer(learnVocabulary(Array(9).fill(WORDS.join(" ")), 1000));
@@ -17,7 +18,7 @@ test.each([
   ["A dog on the grass. A cat on the grass.", undefined],
   ["A dog on the", undefined],
 ])("after %j, the word that repeats is %s", (text, word) => {
-  expect(repeatingWord(text)).toBe(word);
+  expect(echoWords(text)[0]).toBe(word);
 });
 
 test("only a text's own tokens are learned, and a decoy's last word would have gone on as an earlier one did", () => {

@@ -33,7 +33,7 @@ async function readDetections(path: string): Promise<Annotation[]> {
     id,
     file,
     origin: path,
-    detections: boxes.map((box, at) => ({ name: labels[at], box })),
+    detections: boxes.flatMap((box, at) => (labels[at] ? { name: labels[at], box } : [])),
   }));
 }
 

@@ -43,6 +43,8 @@ export const DESIGN = z.object({
   unpaired: z.boolean(),
   /** Whether it is conditioned on lengths, mentions and paragraphs. */
   controls: z.boolean(),
+  /** Whether it is told which tokens would repeat. */
+  echoes: z.boolean().default(false),
   languages: z.array(z.enum(LANGS)).min(1),
 });
 

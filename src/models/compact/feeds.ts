@@ -3,6 +3,7 @@ import type { Tensors } from "../../tensor/adamw.js";
 import { stackRows } from "../../tensor/rows.js";
 import type { Feeds } from "../../tensor/runtime.js";
 import { input, type Values } from "../../tensor/tensor.js";
+import { ECHO_GAIN } from "../echoes.js";
 import { HIDDEN } from "../token-tree.js";
 import type { Design } from "./design.js";
 import { NOTHING, SLOT_SIGNALS, type Slot } from "./script.js";
@@ -19,6 +20,9 @@ export function blankImage(parameters: Tensors): Values {
   return stackRows([parameters["features.centre"].data], REGION);
 }
 
+/** A token is told of at most this many that would repeat. */
+const ECHOES = [0, 1, 2];
+
 export const ENCODER_INPUTS: EncoderInputs = {
   regions: input("regions", ["batch", "regions", REGION]),
   words: input("words", ["batch*words"], "int32"),
@@ -30,6 +34,10 @@ export const DECODER_INPUTS: DecoderInputs = {
   tokens: input("tokens", ["batch*length"], "int32"),
   positions: input("positions", ["batch*length"], "int32"),
   wanted: input("wanted", ["batch*length"], "int32"),
+  echoes: ECHOES.map((at) => ({
+    tokens: input(`echo.${at}`, ["batch*length"], "int32"),
+    gains: input(`echo.${at}.gain`, ["batch*length", 1]),
+  })),
   signals: input("signals", ["batch*length", SLOT_SIGNALS]),
   mask: input("mask", ["batch", 1, "length", "seen"]),
   memoryMask: input("memoryMask", ["batch", 1, "length", "slots"]),
@@ -77,7 +85,16 @@ export function decoderFeeds(scenes: readonly Scene[], slots: readonly (Slot | u
   const length = slots.length / scenes.length;
   const masks = slots.map((_, at) => visible[Math.floor(at / length)]);
   const signals = slots.map((slot) => slot?.signals ?? []);
+  const echoes = ECHOES.flatMap((at) => {
+    const tokens = slots.map((slot) => slot?.echoes[at]);
+    const gains = Float32Array.from(tokens, (token) => (token === undefined ? 0 : ECHO_GAIN));
+    return [
+      [`echo.${at}`, indices(tokens.map((token) => token ?? NOTHING))],
+      [`echo.${at}.gain`, { data: gains, shape: [slots.length, 1] }],
+    ];
+  });
   return {
+    ...Object.fromEntries(echoes),
     tokens: indices(slots.map((slot) => slot?.token ?? NOTHING)),
     positions: indices(slots.map((slot) => slot?.position ?? 0)),
     wanted: indices(slots.map((slot) => slot?.wanted ?? NOTHING)),

@@ -2,6 +2,7 @@ import { LANGS } from "../../decode/languages/index.js";
 import type { Request } from "../../decode/request.js";
 import { MAX_POSITIONS } from "../../networks/encoder-decoder.js";
 import type { Tokenizer } from "../../text/tokenizer.js";
+import { echoesOf } from "../echoes.js";
 import { nextToken, owed, SIGNALS, signalsOf } from "../signals.js";
 import type { Node } from "../token-tree.js";
 import { type Design, decodesSkeleton, encodesSkeleton } from "./design.js";
@@ -28,6 +29,7 @@ export interface Slot extends Node {
   /** Counted from the start of the prompt, and again from the start of the caption. */
   readonly position: number;
   readonly wanted: number;
+  readonly echoes: readonly number[];
   readonly signals: Float32Array;
 }
 
@@ -87,7 +89,8 @@ export class Script {
     const [missing] = this.design.controls ? owed(moment) : [];
     const wanted = missing === undefined ? NOTHING : nextToken(this.tokenizer, missing, moment.text);
     const position = parent?.inCaption === inCaption ? Math.min(parent.position + 1, MAX_POSITIONS - 1) : 0;
-    return { parent, token, inCaption, position, wanted, signals };
+    const echoes = this.design.echoes && text ? echoesOf(this.tokenizer, text) : [];
+    return { parent, token, inCaption, position, wanted, echoes, signals };
   }
 
   /** A sequence from its first token on. */

@@ -6,11 +6,18 @@ import type { Feeds } from "../../tensor/runtime.js";
 import type { Safetensors } from "../../tensor/safetensors.js";
 import { input, type Tensor } from "../../tensor/tensor.js";
 import type { Tokenizer } from "../../text/tokenizer.js";
+import { ECHO_GAIN, echoesOf } from "../echoes.js";
 import { type Moment, nextToken, owed, SIGNALS, signalsOf } from "../signals.js";
 import { embeddingOf } from "./decoder.js";
 import { listTokens, type Steering } from "./steering.js";
 
 const { width } = SMOLLM;
+
+export interface Steered {
+  readonly parameters: Readonly<Record<string, Tensor>>;
+  /** Whether it was trained to be told which tokens would repeat. */
+  readonly echoes: boolean;
+}
 
 /**
  * Lengths reach an adapter only as signals. Words reach it in the prompt, where the first two lines are optional:
@@ -22,7 +29,7 @@ const { width } = SMOLLM;
  * Saved adapters were trained on exactly this, so any change needs a new version of the model folder.
  */
 export function adapterSteering(
-  parameters: Readonly<Record<string, Tensor>>,
+  { parameters, echoes }: Steered,
   file: Safetensors,
   tokenizer: Tokenizer,
 ): Required<Steering> {
@@ -34,10 +41,12 @@ export function adapterSteering(
   const wanted = (moment: Moment): Float32Array => {
     const total = new Float32Array(width);
     const phrases = owed(moment);
-    for (const phrase of phrases) {
-      const embedding = embeddingOf(file, nextToken(tokenizer, phrase, moment.text));
-      for (let i = 0; i < width; i++) total[i] += embedding[i] / Math.sqrt(phrases.length);
-    }
+    const addToken = (token: number, gain: number): void => {
+      const embedding = embeddingOf(file, token);
+      for (let i = 0; i < width; i++) total[i] += embedding[i] * gain;
+    };
+    for (const phrase of phrases) addToken(nextToken(tokenizer, phrase, moment.text), 1 / Math.sqrt(phrases.length));
+    for (const token of echoes ? echoesOf(tokenizer, moment.text) : []) addToken(token, ECHO_GAIN);
     return total;
   };
 

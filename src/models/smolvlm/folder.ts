@@ -27,22 +27,29 @@ const CONFIG = z.object({
   family: z.literal(FAMILY),
   frozen: exactly(FROZEN),
   rank: z.int().min(1).max(MAX_RANK),
+  echoes: z.boolean().default(false),
   training: TRAINING_RECORD,
 });
 
 export interface SavedAdapter {
   readonly rank: number;
+  readonly echoes: boolean;
   readonly parameters: Tensors;
   readonly training: TrainingRecord;
 }
 
 export async function readAdapter(folder: string): Promise<SavedAdapter> {
-  const { rank, training } = await readConfig(folder, CONFIG);
-  return { rank, parameters: readParameters(join(folder, WEIGHTS_FILE), adapterShapes(rank, SIGNALS)), training };
+  const { rank, echoes, training } = await readConfig(folder, CONFIG);
+  return {
+    rank,
+    echoes,
+    parameters: readParameters(join(folder, WEIGHTS_FILE), adapterShapes(rank, SIGNALS)),
+    training,
+  };
 }
 
 export async function writeAdapter(folder: string, saved: SavedAdapter, card: string): Promise<void> {
-  const { rank, parameters, training } = saved;
+  const { rank, echoes, parameters, training } = saved;
   await writeParameters(join(folder, WEIGHTS_FILE), parameters);
-  await writeSummary(folder, { family: FAMILY, frozen: FROZEN, rank, training }, card);
+  await writeSummary(folder, { family: FAMILY, frozen: FROZEN, rank, echoes, training }, card);
 }

@@ -1,9 +1,9 @@
 import type { Feeds, Program } from "../../tensor/runtime.js";
-import type { Tensor, Values } from "../../tensor/tensor.js";
+import type { Values } from "../../tensor/tensor.js";
 import { loadTokenizer } from "../../text/tokenizer.js";
 import { compileFrozen, type EngineOptions, type Precision } from "../engine.js";
 import type { Engine } from "../model.js";
-import { adapterSteering } from "./adapter-steering.js";
+import { adapterSteering, type Steered } from "./adapter-steering.js";
 import { cacheOutputs, type Kernels, traceDecoder } from "./decoder.js";
 import { type Decoder, SmolVlmEncoding } from "./encoding.js";
 import { openSmolVlm, SMOLVLM } from "./source.js";
@@ -17,8 +17,7 @@ const KERNELS: Record<Precision, Kernels> = {
 };
 
 /** An adapter's parameters: constants or, while it trains, inputs whose present values are in `feeds`. */
-export interface Adapter {
-  readonly parameters: Readonly<Record<string, Tensor>>;
+export interface Adapter extends Steered {
   readonly feeds?: Feeds;
 }
 
@@ -35,7 +34,7 @@ export async function loadSmolVlm(options: EngineOptions, adapter?: Adapter): Pr
     const tokenizer = await loadTokenizer(tokenizerPath, "<end_of_utterance>");
     const tower = await loadTower(file, options);
     opened.push(tower);
-    const steering = adapter ? adapterSteering(adapter.parameters, file, tokenizer) : chatSteering(tokenizer);
+    const steering = adapter ? adapterSteering(adapter, file, tokenizer) : chatSteering(tokenizer);
     const traced = traceDecoder(file, KERNELS[options.precision ?? "int8"], steering.adaptation);
     const outputs = { logProbabilities: traced.logProbabilities, ...cacheOutputs(traced) };
     const compiled = await compileFrozen(outputs, SMOLVLM, "decoder", options);

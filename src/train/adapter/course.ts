@@ -33,6 +33,10 @@ export async function adapterCourse(data: string, options: TrainOptions, starts:
     settings: {},
     learner: (parameters: Tensors): Promise<Learner> => adapterLearner(parameters, options, captioned),
     write: (out: string, parameters: Tensors, training: TrainingRecord): Promise<void> =>
-      writeAdapter(out, { rank, parameters, training }, cardOf("A control adapter for", SMOLVLM.repo, training)),
+      writeAdapter(
+        out,
+        { rank, echoes: true, parameters, training },
+        cardOf("A control adapter for", SMOLVLM.repo, training),
+      ),
   };
 }

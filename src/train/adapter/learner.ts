@@ -78,7 +78,7 @@ export async function adapterLearner(
   captioned: boolean = false,
 ): Promise<Learner> {
   const inputs = Object.fromEntries(Object.entries(parameters).map(([name, { shape }]) => [name, input(name, shape)]));
-  const model = await loadSmolVlm(options, { parameters: inputs, feeds: parameters });
+  const model = await loadSmolVlm(options, { parameters: inputs, echoes: true, feeds: parameters });
   const program = await compileGradients(model, inputs, options).catch(async (error: unknown) => {
     await model.close();
     throw error;

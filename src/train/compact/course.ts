@@ -66,7 +66,8 @@ async function sampleFeatures(examples: readonly Example[], images: Images, sign
   return samples;
 }
 
-function describe({ size, languages, ...rest }: Design): Record<string, string> {
+/** `echoes` follows from `controls`, and a run that began without them may go on with them. */
+function describe({ size, languages, echoes: _echoes, ...rest }: Design): Record<string, string> {
   const fields = { ...rest, languages, size: `${size.encoderLayers}+${size.decoderLayers} layers of ${size.width}` };
   return Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, String(value ?? "none")]));
 }

@@ -107,6 +107,7 @@ export async function planOf(options: TrainOptions, starts: Starts): Promise<Pla
     alwaysPlans: conditioning !== "none" && (own !== "generation" || !controls || skeletonType === "caption"),
     unpaired,
     controls,
+    echoes: controls,
     // A network that goes on in other languages forgets those that it is no longer shown.
     languages,
   };
