@@ -25,6 +25,6 @@ const extended = await extendedOnce("compact", rowsOf(described.slice(0, 1500)),
   work,
   threads,
 });
-const settings = { ...shared, from: first, epochs: 2, batch: 12, extended, scoringShare: 0.15, out };
+const settings = { ...shared, from: first, epochs: 1.2, batch: 10, extended, scoringShare: 0.15, out };
 await trainOnce(() => rowsOf([...described, ...others]), settings);
 await ship(out, "compact");

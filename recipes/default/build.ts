@@ -18,8 +18,6 @@ const STAGES = [
 ];
 /** The stages for length learn from the photos that have a paragraph, and from this many more with a long one. */
 const LONG_PARAGRAPHS = 400;
-/** The last stage has one in this many of those. */
-const LAST_STAGE = 4;
 /** Paintings are made from the photos from this one on. */
 const PAINTED_FROM = 3000;
 
@@ -57,8 +55,8 @@ for (const { data } of Object.values(parameters)) data.set(data.map((total) => t
 const training = { meanOf: stages.map((stage) => stage.training) };
 await writeAdapter(join(work, "mean"), { ...stages[0], parameters, training }, "");
 
-const share = <T>(all: readonly T[], last: boolean): T[] =>
-  all.filter((_, at) => (at % LAST_STAGE === LAST_STAGE - 1) === last);
+/** Of every eight images, the third stage has six and the last has one, since CLID's three models cost so much more. */
+const share = <T>(all: readonly T[], last: boolean): T[] => all.filter((_, at) => (last ? at % 8 === 7 : at % 4 < 3));
 const described = photos.filter(({ paragraph }) => paragraph);
 const longest = longestParagraphs(data).slice(0, LONG_PARAGRAPHS);
 const lengthRows = async (last: boolean): Promise<Text[]> => [

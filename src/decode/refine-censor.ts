@@ -1,7 +1,7 @@
 import { termsOf } from "../text/bans.js";
 import { ENGLISH } from "./english.js";
 import type { Censor } from "./refine.js";
-import { END, isStop, isWord, type Words } from "./refine-words.js";
+import { END, isWord, type Words } from "./refine-words.js";
 import type { Request } from "./request.js";
 import { bansOf } from "./rules.js";
 
@@ -20,7 +20,7 @@ export function censorOf(request: Request, words: Words): Censor {
     if (before >= max) return "end";
     return (token: number): boolean => {
       if (token === END) return before >= min;
-      if (!isWord(token)) return isWord(tokens[slot - 1] ?? END) && (stops || !isStop(token));
+      if (!isWord(token) || (!stops && words.stops(token))) return false;
       banned[token] ??= bans.find(termsOf(words.piece(token))) !== undefined;
       return !banned[token] && token !== tokens[slot - 1] && token !== tokens[slot + 1];
     };

@@ -1,8 +1,9 @@
 import { tally } from "../text/learn-vocabulary.js";
-import { fold, levelOf, levelRange, MAX_LEVEL } from "../text/words.js";
+import { endsSentence, fold, levelOf, levelRange, MAX_LEVEL } from "../text/words.js";
 import { ENGLISH } from "./english.js";
 
-// What stands in a slot: a whole word or a mark, since pieces chosen side by side in one pass seldom join into a word.
+// What stands in a slot: a whole word, since pieces chosen side by side in one pass seldom join into a word. A mark
+// goes with the word after it, as in ", with" and ". the", so that counting slots is counting words.
 // Saved models were trained on exactly this layout, so any change needs a new version of the model folder.
 
 /** It stands for the last full stop too, and pads the slots after it. */
@@ -12,10 +13,11 @@ export const MASK = 1;
 export const UNKNOWN = 2;
 /** What lies before the first slot and after the last. */
 export const EDGE = 3;
+/** It is never learned. Enforcement uses it to break a sentence where no word will. */
 export const FULL_STOP = 4;
-/** From `FULL_STOP` on. The first three end a sentence. */
-const MARKS = [".", "!", "?", ",", ";"];
-export const FIRST_WORD = FULL_STOP + MARKS.length;
+export const FIRST_WORD = 5;
+
+const MARKED = /^([.!?,;]) /;
 
 export const MOST_WORDS = levelRange(MAX_LEVEL).max;
 
@@ -26,25 +28,22 @@ export function isWord(token: number): boolean {
   return token === UNKNOWN || token >= FIRST_WORD;
 }
 
-export function isStop(token: number): boolean {
-  return token >= FULL_STOP && token < FULL_STOP + 3;
-}
-
-/** The paper's H: the level's upper bound, and a margin for marks and the end. */
+/** The paper's H: the level's upper bound, and room for the end and one `FULL_STOP`. */
 export function slotsOf(level: number): number {
-  return levelRange(level).max + 2 * level;
+  return levelRange(level).max + 2;
 }
 
-/** Words and marks, without quotes, brackets, the last full stop, or the capitals that only begin a sentence. */
+/** Words with the mark before them, without quotes, brackets, or the capitals that only begin a sentence. */
 function partsOf(text: string): string[] {
   const parts: string[] = [];
+  let before = "";
   for (const [, word, mark] of text.matchAll(CHUNK)) {
     if (!word) continue;
-    const opens = /^[.!?]$/.test(parts.at(-1) ?? ".") && !/.\p{Lu}/u.test(word);
-    parts.push(opens ? word.toLowerCase() : word);
-    if (mark && !(mark === "." && ENGLISH.abbreviates(fold(word)))) parts.push(mark);
+    const opens = (parts.length === 0 || endsSentence(before)) && !/.\p{Lu}/u.test(word);
+    parts.push(`${before} ${opens ? word.toLowerCase() : word}`.trimStart());
+    before = mark === "." && ENGLISH.abbreviates(fold(word)) ? "" : mark;
   }
-  return parts.at(-1) === "." ? parts.slice(0, -1) : parts;
+  return parts;
 }
 
 /** Adds the commonest words to `known`, each in its commonest spelling, until there are `size` tokens. */
@@ -54,7 +53,7 @@ export function learnWords(texts: readonly string[], size: number, known: readon
     const word = found.get(fold(spelling)) ?? { spelling, count: 0 };
     found.set(fold(spelling), { ...word, count: word.count + count });
   }
-  for (const taken of [...MARKS, ...known]) found.delete(fold(taken));
+  for (const taken of known) found.delete(fold(taken));
   const commonest = [...found.values()].sort((a, b) => b.count - a.count).map(({ spelling }) => spelling);
   return [...known, ...commonest].slice(0, size - FIRST_WORD);
 }
@@ -73,31 +72,35 @@ export class Words {
   readonly #tokens: ReadonlyMap<string, number>;
 
   constructor(vocabulary: readonly string[]) {
-    this.#spellings = [...Array<string>(FULL_STOP).fill(""), ...MARKS, ...vocabulary];
+    this.#spellings = [...Array<string>(FULL_STOP).fill(""), ".", ...vocabulary];
     this.#tokens = new Map(this.#spellings.map((spelling, token) => [fold(spelling), token]));
     this.size = this.#spellings.length;
   }
 
-  /** Words past the last level are cut. A text with more marks than its margin loses commas first, then stops. */
+  /** Words past the last level are cut. A word that is unknown with its mark loses the mark. */
   layOut(text: string): Layout {
-    const tokens = partsOf(text).map((part) => this.#tokens.get(fold(part)) ?? UNKNOWN);
-    let words = tokens.filter(isWord).length;
-    while (words > MOST_WORDS) words -= Number(isWord(tokens.pop() as number));
-    const level = levelOf(words);
-    while (tokens.length >= slotsOf(level)) {
-      const comma = tokens.findLastIndex((token) => !isWord(token) && !isStop(token));
-      tokens.splice(comma < 0 ? tokens.findLastIndex(isStop) : comma, 1);
-    }
+    const tokenOf = (part: string): number | undefined => this.#tokens.get(fold(part));
+    const tokens = partsOf(text)
+      .slice(0, MOST_WORDS)
+      .map((part) => tokenOf(part) ?? tokenOf(part.replace(MARKED, "")) ?? UNKNOWN);
+    const level = levelOf(tokens.length);
     return { level, tokens: Array.from({ length: slotsOf(level) }, (_, slot) => tokens[slot] ?? END) };
+  }
+
+  /** Whether the token ends the sentence before it. */
+  stops(token: number): boolean {
+    return /^[.!?]/.test(this.#spellings[token]);
   }
 
   /** What `token` adds to a text whose last token is `previous`. */
   piece(token: number, previous?: number): string {
-    if (token === END) return previous !== undefined && isWord(previous) ? "." : "";
+    const follows = previous !== undefined && isWord(previous);
+    if (token === END) return follows ? "." : "";
     const spelling = this.#spellings[token];
     if (!isWord(token)) return spelling;
-    const opens = (previous === undefined || isStop(previous)) && !/\p{Lu}/u.test(spelling);
-    return ` ${opens ? spelling.replace(/^./u, (letter) => letter.toUpperCase()) : spelling}`;
+    const [mark, word] = [(follows && MARKED.exec(spelling)?.[1]) || "", spelling.replace(MARKED, "")];
+    const opens = (!follows || endsSentence(mark)) && !/\p{Lu}/u.test(word);
+    return `${mark} ${opens ? word.replace(/^./u, (letter) => letter.toUpperCase()) : word}`;
   }
 
   text(tokens: readonly number[]): string {

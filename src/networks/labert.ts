@@ -1,7 +1,7 @@
-import { add, mul } from "../tensor/arithmetic.js";
+import { add, matmul, mul } from "../tensor/arithmetic.js";
 import { logSoftmax, relu } from "../tensor/layers.js";
 import { concat, gather, reshape } from "../tensor/shaping.js";
-import type { Tensor } from "../tensor/tensor.js";
+import { constant, sizeOf, type Tensor } from "../tensor/tensor.js";
 import { MAX_LEVEL } from "../text/words.js";
 import { EMBEDDING, REGION, Shapes, SUMMARY_GAIN, Transformer } from "./transformer.js";
 
@@ -12,6 +12,10 @@ export const WINDOW = 5;
 
 /** A token that stands near a slot has a learned logit added there: this, plus a gain times its parameter. */
 const REPEAT = { logit: -2, gain: 4 };
+
+/** Each slot of each level has a logit of its own for the end, which is token 0. No level has more slots than this. */
+export const MOST_SLOTS = 10 * MAX_LEVEL + 1;
+const END_GAIN = 12;
 
 export interface LabertSize {
   readonly width: number;
@@ -40,6 +44,8 @@ export interface SlotInputs {
   readonly mask: Tensor;
   /** The places in the stream whose tokens are wanted. */
   readonly asked: Tensor;
+  /** For each of them, its level from 0 times `MOST_SLOTS`, plus its slot. */
+  readonly places: Tensor;
   /** [asked, tokens]: 1 for the tokens that stand near each of them, and otherwise 0. */
   readonly near: Tensor;
 }
@@ -58,6 +64,7 @@ export function labertShapes({ width, hidden, layers }: LabertSize, tokens: numb
   shapes.norm("norm");
   shapes.head(tokens);
   shapes.all["repeats.bias"] = [tokens];
+  shapes.all["ends.bias"] = [MAX_LEVEL * MOST_SLOTS, 1];
   return shapes.all;
 }
 
@@ -75,7 +82,7 @@ export class Labert extends Transformer<LabertSize> {
   }
 
   /** Log-probabilities, [asked, tokens]. */
-  fill({ windows, positions, level, mask, asked, near }: SlotInputs, { image, summary }: Sight): Tensor {
+  fill({ windows, positions, level, mask, asked, places, near }: SlotInputs, { image, summary }: Sight): Tensor {
     const { width, layers } = this.size;
     const read = this.linear(reshape(this.embed(windows), ["batch*slots", WINDOW * width]), "window");
     const slots = reshape(this.place(read, positions), ["batch", "slots", width], image);
@@ -88,6 +95,8 @@ export class Labert extends Transformer<LabertSize> {
       x = this.block(layer === layers - 1 ? gather(x, asked) : x, `layers.${layer}.mlp`, relu);
     }
     const repeats = add(mul(this.parameters["repeats.bias"], REPEAT.gain), REPEAT.logit);
-    return logSoftmax(add(this.head(this.norm(x, "norm")), mul(near, repeats)));
+    const end = constant({ data: new Float32Array(sizeOf(near, 1)).fill(END_GAIN, 0, 1), shape: [1, sizeOf(near, 1)] });
+    const ends = matmul(gather(this.parameters["ends.bias"], places), end);
+    return logSoftmax(add(add(this.head(this.norm(x, "norm")), ends), mul(near, repeats)));
   }
 }

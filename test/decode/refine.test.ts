@@ -45,11 +45,11 @@ function babbling(seed) {
 const maskedSlots = ({ tokens }) => [...tokens.keys()].filter((slot) => tokens[slot] === MASK);
 
 describe("slots", () => {
-  test("hold a word or a mark each, and give back the text with its capitals and last full stop", () => {
+  test("hold a word each, with the mark before it, and give back the text with its capitals and last full stop", () => {
     const text = `a "TV" sits, by St. Paul's (old) church. It is on`;
     const own = new Words(learnWords([text], 500));
     const { level, tokens } = own.layOut(text);
-    expect([level, tokens.length, tokens.indexOf(END)]).toEqual([2, 23, 13]);
+    expect([level, tokens.length, tokens.indexOf(END)]).toEqual([2, 21, 11]);
     expect(own.text(tokens)).toBe("A TV sits, by St Paul's old church. It is on.");
   });
 

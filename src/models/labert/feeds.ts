@@ -1,6 +1,6 @@
 import type { Question } from "../../decode/refine.js";
 import { EDGE, FIRST_WORD, slotsOf } from "../../decode/refine-words.js";
-import { type SlotInputs, WINDOW } from "../../networks/labert.js";
+import { MOST_SLOTS, type SlotInputs, WINDOW } from "../../networks/labert.js";
 import { REGION } from "../../networks/transformer.js";
 import { stackRows } from "../../tensor/rows.js";
 import type { Feeds } from "../../tensor/runtime.js";
@@ -25,6 +25,7 @@ export function slotInputs(tokens: number): SlotInputs {
     level: input("level", [1], "int32"),
     mask: input("mask", ["batch", 1, "stream", "stream"]),
     asked: input("asked", ["rows"], "int32"),
+    places: input("places", ["rows"], "int32"),
     near: input("near", ["rows", tokens]),
   };
 }
@@ -79,6 +80,7 @@ export function slotFeeds(
     level: indices([level - 1]),
     mask: { data: new Float32Array(batch * stream * stream), shape: [batch, 1, stream, stream] },
     asked: indices(questions.flatMap(({ asked }, row) => asked.map((slot) => row * stream + regions + slot))),
+    places: indices(questions.flatMap(({ asked }) => asked.map((slot) => (level - 1) * MOST_SLOTS + slot))),
     near: nearby(questions, FIRST_WORD + vocabulary.length),
   };
 }
