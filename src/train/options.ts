@@ -63,11 +63,11 @@ export interface TrainOptions extends EngineOptions, CompactOptions {
   balanceLevels?: boolean;
   /** Leave out images that are missing or broken, instead of refusing to start. */
   skipBad?: boolean;
-  /** Passes over the data. The default is 3, or 5 in the compact family, unless `minutes` is given. */
+  /** Passes over the data. The default is 3, 5 in the compact family, or 30 for LaBERT, unless `minutes` is given. */
   epochs?: number;
   /** Fits the schedule to this much time. With `epochs` too, whichever comes first ends it. */
   minutes?: number;
-  /** Images in a step. The default is 3, or 16 in the compact family. */
+  /** Images in a step. The default is 3, 16 in the compact family, or 64 for LaBERT. */
   batch?: number;
   /** The peak learning rate. The default is 0.0015 for a new adapter, and 0.0006 with `from`. A compact model's suits its size. */
   rate?: number;

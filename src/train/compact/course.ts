@@ -5,7 +5,6 @@ import { type Blueprint, writeCompact } from "../../models/compact/folder.js";
 import { SIGLIP } from "../../models/compact/tower.js";
 import type { TrainingRecord } from "../../models/folder.js";
 import type { Tensors } from "../../tensor/adamw.js";
-import type { Values } from "../../tensor/tensor.js";
 import { learnVocabulary } from "../../text/learn-vocabulary.js";
 import { FIXED_TOKENS } from "../../text/vocabulary.js";
 import { cardOf } from "../card.js";
@@ -28,8 +27,6 @@ const MIN_FREQUENCY = 2;
 const VOCABULARY = { first: 3000, eachFurtherLanguage: 800 };
 /** The peak learning rate is this over the width, and a third of that when tuning. */
 const RATE_TIMES_WIDTH = 0.4;
-/** How many images the features' mean and spread are measured on. */
-const SAMPLES = 64;
 
 function refuseGaps(data: string, sentences: readonly Sentence[], design: Design): void {
   const absent = design.languages.find((lang) => !sentences.some((sentence) => sentence.lang === lang));
@@ -55,15 +52,6 @@ function labelsOf(data: string, skeletons: Skeletons, { design, start }: Plan): 
   const labels = start?.labels ?? skeletons.labels();
   if (labels.length > 0) return labels;
   throw new CutlineError("invalid_data", `${data} has no noun or verb that is common enough. Lower --min-frequency`);
-}
-
-async function sampleFeatures(examples: readonly Example[], images: Images, signal?: AbortSignal): Promise<Values[]> {
-  const samples: Values[] = [];
-  for (const example of new Random(0).shuffled(examples.filter(({ path }) => path)).slice(0, SAMPLES)) {
-    signal?.throwIfAborted();
-    samples.push(regionsOf(await images.features(example)));
-  }
-  return samples;
 }
 
 /** `echoes` follows from `controls`, and a run that began without them may go on with them. */
@@ -100,8 +88,15 @@ export async function compactCourse(data: string, options: TrainOptions, starts:
   const vocabulary = learnVocabulary([...texts, ...skeletons.all()], size, start?.vocabulary);
   const blueprint: Blueprint = { design, vocabulary, labels: labelsOf(data, skeletons, plan) };
   const random = new Random(seed);
-  const samples = await sampleFeatures(start ? [] : examples.train, images, options.signal).finally(images.tower.close);
-  const parameters = start ? grownWeights(start, blueprint, random) : freshWeights(blueprint, samples, texts, random);
+  const samples = await images.sample(start ? [] : examples.train, options.signal).finally(images.tower.close);
+  const parameters = start
+    ? grownWeights(start, blueprint, random)
+    : freshWeights(
+        blueprint,
+        samples.map((it) => regionsOf(it)),
+        texts,
+        random,
+      );
 
   return {
     examples,

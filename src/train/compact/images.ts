@@ -1,4 +1,4 @@
-import type { Random } from "../../core/random.js";
+import { Random } from "../../core/random.js";
 import { readImage } from "../../images/source.js";
 import { lazyTower } from "../../models/compact/lazy-tower.js";
 import { GRID_REGIONS } from "../../models/compact/tower.js";
@@ -13,6 +13,7 @@ import type { Example } from "../examples.js";
 const BOXED = 0.5;
 /** The share of an image's numbers that training hides, so that the network cannot learn images by heart. */
 const DROPOUT = 0.15;
+const SAMPLES = 64;
 
 /** The examples' features. The tower is loaded, or downloaded, only when the cache lacks some. */
 export class Images {
@@ -24,6 +25,16 @@ export class Images {
     this.tower = lazyTower(options);
     this.#cache = new FeatureCache(this.tower, options.cacheDir);
     this.#boxesOf = boxesOf;
+  }
+
+  /** The features of enough of the examples to measure their mean and spread on. */
+  async sample(examples: readonly Example[], signal?: AbortSignal): Promise<Values[]> {
+    const samples: Values[] = [];
+    for (const example of new Random(0).shuffled(examples.filter(({ path }) => path)).slice(0, SAMPLES)) {
+      signal?.throwIfAborted();
+      samples.push(await this.features(example));
+    }
+    return samples;
   }
 
   /** The whole image, the grid, then any boxes. Text alone has no rows. */

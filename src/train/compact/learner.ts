@@ -8,7 +8,7 @@ import { loadCompact } from "../../models/compact/model.js";
 import { compileNetwork } from "../../models/compact/network.js";
 import { NOTHING, Script } from "../../models/compact/script.js";
 import type { EngineOptions } from "../../models/engine.js";
-import { accumulate, type Moments, type Tensors } from "../../tensor/adamw.js";
+import type { Moments, Tensors } from "../../tensor/adamw.js";
 import { muon } from "../../tensor/muon.js";
 import { compile, type Program } from "../../tensor/runtime.js";
 import type { Values } from "../../tensor/tensor.js";
@@ -21,6 +21,7 @@ import { dropOut, type Images, regionsOf } from "./images.js";
 import { lessonsOf, type Material, scoredLessons, trueSkeletons } from "./lessons.js";
 import { traceObjective } from "./objective.js";
 import { feedsOf, passesOf, type Row, rowsOf, targetsIn } from "./packing.js";
+import { addGradients } from "./passes.js";
 import type { Skeletons } from "./skeletons.js";
 import { isFixed } from "./weights.js";
 
@@ -107,11 +108,7 @@ export async function compactLearner(model: SavedCompact, data: Data, options: E
       const { likelihoods, ...results } = await program.run({ ...parameters, ...feedsOf(pass, script, labels.size) });
       for (const likelihood of likelihoods.data) total -= likelihood;
       for (const row of pass) tokens += targetsIn(row);
-      const found = Object.fromEntries(
-        Object.entries(results).map(([name, it]) => [name.replace(/\.gradient$/, ""), it]),
-      );
-      if (summed) accumulate(summed, found);
-      summed ??= found;
+      summed = addGradients(summed, results);
     }
     return { total, tokens, gradients: summed ?? {} };
   };

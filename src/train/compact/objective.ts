@@ -2,14 +2,13 @@ import { DECODER_INPUTS, ENCODER_INPUTS } from "../../models/compact/feeds.js";
 import { type Blueprint, shapesOf } from "../../models/compact/folder.js";
 import { EncoderDecoder } from "../../networks/encoder-decoder.js";
 import { add, mul, sub, sum } from "../../tensor/arithmetic.js";
-import { gradients } from "../../tensor/gradients.js";
 import { softplus } from "../../tensor/layers.js";
-import { split, zerosLike } from "../../tensor/shaping.js";
+import { split } from "../../tensor/shaping.js";
 import { input, sizeOf, type Tensor } from "../../tensor/tensor.js";
 import type { Tokenizer } from "../../text/tokenizer.js";
 import { KINDS, marginLoss } from "../margin.js";
 import { traceAnswers } from "../repeats.js";
-import { isFixed } from "./weights.js";
+import { gradientOutputs } from "./passes.js";
 
 /** Sigmoid cross-entropy, summed over each row's skeletons. */
 function labelLoss(logits: Tensor): Tensor {
@@ -26,8 +25,10 @@ export function traceObjective(
   blueprint: Blueprint,
   tokenizer: Tokenizer,
 ): { likelihoods: Tensor; gradients: Record<string, Tensor> } {
-  const inputs = Object.entries(shapesOf(blueprint)).map(([name, shape]) => [name, input(name, shape)] as const);
-  const network = new EncoderDecoder(blueprint.design.size, Object.fromEntries(inputs));
+  const inputs = Object.fromEntries(
+    Object.entries(shapesOf(blueprint)).map(([name, shape]) => [name, input(name, shape)]),
+  );
+  const network = new EncoderDecoder(blueprint.design.size, inputs);
   const memory = network.encode(ENCODER_INPUTS);
   const { logProbabilities } = network.decode(DECODER_INPUTS, memory);
 
@@ -36,13 +37,6 @@ export function traceObjective(
   if (blueprint.design.controls)
     terms.push(repeatLoss, marginLoss(logProbabilities, input("forbidden", ["rows", KINDS]), tokenizer));
   if (blueprint.labels.length > 0) terms.push(labelLoss(network.classify(memory)));
-  const traced = gradients(
-    terms.reduce((total, term) => add(total, term)),
-    inputs.map(([, tensor]) => tensor),
-  );
-  const named = inputs.map(([name, tensor], at) => [
-    `${name}.gradient`,
-    isFixed(name) ? zerosLike(tensor) : traced[at],
-  ]);
-  return { likelihoods, gradients: Object.fromEntries(named) };
+  const loss = terms.reduce((total, term) => add(total, term));
+  return { likelihoods, gradients: gradientOutputs(loss, inputs) };
 }

@@ -7,17 +7,16 @@ import { LABERT, writeLabert } from "../../models/labert/folder.js";
 import { hasFeatures } from "../../models/tower.js";
 import { labertShapes } from "../../networks/labert.js";
 import type { Tensors } from "../../tensor/adamw.js";
-import type { Values } from "../../tensor/tensor.js";
 import { tally } from "../../text/learn-vocabulary.js";
 import { countWords, levelOf } from "../../text/words.js";
 import { cardOf } from "../card.js";
 import { Images } from "../compact/images.js";
 import { firstWeights, grownTables } from "../compact/weights.js";
-import { captionSource, type Example, readExamples } from "../examples.js";
+import { allTexts, captionSource, type Example, readExamples } from "../examples.js";
 import type { Course, Learner } from "../learner.js";
 import type { TrainOptions } from "../options.js";
 import type { Starts } from "../starts.js";
-import { labertLearner, textsOf } from "./learner.js";
+import { labertLearner } from "./learner.js";
 import { weightOf } from "./objective.js";
 import { type Plan, planOf } from "./plan.js";
 
@@ -25,13 +24,11 @@ import { type Plan, planOf } from "./plan.js";
 const DEV_EXAMPLES = 200;
 /** The peak learning rate is this over the width, and a third of that when tuning. */
 const RATE_TIMES_WIDTH = 0.4;
-/** How many images the features' mean and spread are measured on. */
-const SAMPLES = 64;
 
 /** Training ends on the trusted texts, so they decide where there are any. */
 function commonestLevel(examples: readonly Example[]): number {
   const trusted = examples.flatMap(({ texts }) => texts);
-  const levels = (trusted.length > 0 ? trusted : examples.flatMap(textsOf)).map((text) => levelOf(countWords(text)));
+  const levels = (trusted.length > 0 ? trusted : examples.flatMap(allTexts)).map((text) => levelOf(countWords(text)));
   return [...tally(levels)].sort((a, b) => b[1] - a[1] || a[0] - b[0])[0][0];
 }
 
@@ -51,13 +48,9 @@ async function startingWeights(
     const all = { ...start.parameters, ...grownTables(start.parameters, spellings, random) };
     return Object.fromEntries(Object.keys(shapes).map((name) => [name, all[name]]));
   }
-  const samples: Values[] = [];
-  for (const example of new Random(0).shuffled(examples).slice(0, SAMPLES)) {
-    signal?.throwIfAborted();
-    samples.push(await images.features(example));
-  }
+  const samples = await images.sample(examples, signal);
   const counts = new Float32Array(words.size);
-  for (const text of examples.flatMap(textsOf)) {
+  for (const text of examples.flatMap(allTexts)) {
     for (const token of words.layOut(text).tokens) counts[token] += weightOf(token);
   }
   return firstWeights(shapes, samples, counts, random);
@@ -68,7 +61,7 @@ export async function labertCourse(data: string, options: TrainOptions, starts: 
   const { design, mostTokens, start } = plan;
   const vouchesFor = (hash: string): boolean => hasFeatures(towerId(options), hash, options.cacheDir);
   const examples = await readExamples(data, options, { ...captionSource(options), vouchesFor }, DEV_EXAMPLES);
-  const vocabulary = learnWords(examples.train.flatMap(textsOf), mostTokens, start?.vocabulary);
+  const vocabulary = learnWords(examples.train.flatMap(allTexts), mostTokens, start?.vocabulary);
   const blueprint = { design, vocabulary, usualLevel: commonestLevel(examples.train) };
   const boxes = boxesOf(design);
   const images = new Images(options, () => boxes);

@@ -1,15 +1,17 @@
+import { meanOf } from "../../core/mean.js";
 import { refined } from "../../decode/refiner.js";
 import type { EngineOptions } from "../../models/engine.js";
 import { imageFeeds, passesByLevel, slotFeeds } from "../../models/labert/feeds.js";
 import type { SavedLabert } from "../../models/labert/folder.js";
 import { compileLabert } from "../../models/labert/network.js";
-import { accumulate, type Moments, type Tensors } from "../../tensor/adamw.js";
+import type { Moments, Tensors } from "../../tensor/adamw.js";
 import { muon } from "../../tensor/muon.js";
 import { compile, type Program } from "../../tensor/runtime.js";
 import type { Values } from "../../tensor/tensor.js";
 import type { Images } from "../compact/images.js";
+import { addGradients } from "../compact/passes.js";
 import { isFixed } from "../compact/weights.js";
-import type { Example } from "../examples.js";
+import { allTexts, type Example } from "../examples.js";
 import type { Learner, Loss, Pace, Visit } from "../learner.js";
 import { NO_CONTROLS } from "../lessons.js";
 import { masked, stretches, targetFeeds, traceObjective, weightOf } from "./objective.js";
@@ -22,10 +24,6 @@ const HIDDEN_MATRIX = /(?<!tokens|levels|head|geometry)\.weight$/;
 function rateFactor(name: string): number {
   if (isFixed(name)) return 0;
   return HIDDEN_MATRIX.test(name) || name.endsWith(".gain") ? 1 : 3;
-}
-
-export function textsOf({ texts, extended = [] }: Example): string[] {
-  return [...texts, ...extended];
 }
 
 /** Teaches `model`, whose parameters it changes in place. A visit teaches one caption. */
@@ -44,7 +42,7 @@ export async function labertLearner(model: SavedLabert, images: Images, { thread
     signal?: AbortSignal,
   ): Promise<Loss & { gradients: Tensors }> => {
     const exercises = visits.map(({ example, features, random }) => ({
-      ...masked(network.words.layOut(random.pick(textsOf(example))), random),
+      ...masked(network.words.layOut(random.pick(allTexts(example))), random),
       features,
     }));
     let [total, tokens] = [0, 0];
@@ -56,11 +54,7 @@ export async function labertLearner(model: SavedLabert, images: Images, { thread
       const { loss, ...results } = await program.run({ ...parameters, ...feeds });
       total += loss.data[0];
       for (const target of targets) tokens += weightOf(target);
-      const found = Object.fromEntries(
-        Object.entries(results).map(([name, it]) => [name.replace(/\.gradient$/, ""), it]),
-      );
-      if (summed) accumulate(summed, found);
-      summed ??= found;
+      summed = addGradients(summed, results);
     }
     return { total, tokens, gradients: summed ?? {} };
   };
@@ -81,7 +75,7 @@ export async function labertLearner(model: SavedLabert, images: Images, { thread
         const answers = pass.flatMap(({ targets, of }) => targets.map((target) => ({ target, of })));
         for (const [row, { target, of }] of answers.entries()) found[of].push(rows[row][target]);
       }
-      return found.map((each) => each.reduce((total, value) => total + value) / each.length);
+      return found.map(meanOf);
     },
     update: (found: Tensors, moments: Moments, { rate, ...pace }: Pace): Promise<void> =>
       optimiser.step(parameters, found, moments, {

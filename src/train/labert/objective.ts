@@ -6,12 +6,10 @@ import { REGIONS, slotInputs, WHOLE } from "../../models/labert/feeds.js";
 import type { SavedLabert } from "../../models/labert/folder.js";
 import { Labert } from "../../networks/labert.js";
 import { add, mul, sum } from "../../tensor/arithmetic.js";
-import { gradients } from "../../tensor/gradients.js";
 import { pick } from "../../tensor/layers.js";
 import type { Feeds } from "../../tensor/runtime.js";
-import { zerosLike } from "../../tensor/shaping.js";
 import { input, sizeOf, type Tensor } from "../../tensor/tensor.js";
-import { isFixed } from "../compact/weights.js";
+import { gradientOutputs } from "../compact/passes.js";
 
 const END_WEIGHT = 0.5;
 const SMOOTHING = 0.1;
@@ -64,21 +62,16 @@ export function traceObjective({ design, parameters }: SavedLabert): {
   loss: Tensor;
   gradients: Record<string, Tensor>;
 } {
-  const inputs = Object.entries(parameters).map(([name, { shape }]) => [name, input(name, shape)] as const);
-  const network = new Labert(design, Object.fromEntries(inputs));
+  const inputs = Object.fromEntries(Object.entries(parameters).map(([name, { shape }]) => [name, input(name, shape)]));
+  const network = new Labert(design, inputs);
   const logProbabilities = network.fill(slotInputs(parameters["head.bias"].shape[0]), network.see(REGIONS, WHOLE));
   const weights = input("weights", ["rows", 1]);
   const weighted = (rows: Tensor): Tensor => mul(sum(mul(rows, weights)), -1);
 
   const right = pick(logProbabilities, input("targets", ["rows"], "int32"));
   const spread = mul(sum(logProbabilities, [1]), SMOOTHING / sizeOf(logProbabilities, 1));
-  const traced = gradients(
-    weighted(add(mul(right, 1 - SMOOTHING), spread)),
-    inputs.map(([, tensor]) => tensor),
-  );
-  const named = inputs.map(([name, tensor], at) => [
-    `${name}.gradient`,
-    isFixed(name) ? zerosLike(tensor) : traced[at],
-  ]);
-  return { loss: weighted(right), gradients: Object.fromEntries(named) };
+  return {
+    loss: weighted(right),
+    gradients: gradientOutputs(weighted(add(mul(right, 1 - SMOOTHING), spread)), inputs),
+  };
 }
