@@ -44,7 +44,7 @@ export function addExpandCommand(program: Command): void {
     .option("--paragraph", "write paragraphs instead of single sentences")
     .option(
       "--count <n>",
-      "the most texts for an image: 10 for a real graph, 2 for a generated one, 5 paragraphs",
+      "the most texts for an image, up to 1000: 10 for a real graph, 2 for a generated one, 5 paragraphs",
       positive,
     )
     .option("--saliency <share>", "explore until this share of the saliency is visited (T_sal): 0.98 by default", share)

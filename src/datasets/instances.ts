@@ -16,16 +16,27 @@ export interface ImageObjects {
   labels?: (string | undefined)[];
 }
 
+/** A JSON number, or one written as text. Anything else is NaN, where `Number` would take null and "" for 0. */
+export function numberOf(value: unknown): number {
+  if (typeof value === "string") return value.trim() ? Number(value) : Number.NaN;
+  return typeof value === "number" || typeof value === "bigint" ? Number(value) : Number.NaN;
+}
+
+/** Corners in pixels, as shares of an image that they may stick out of. */
+export function inShares([left, top, right, bottom]: Box, width: number, height: number): Box {
+  const share = (at: number, size: number): number => Math.min(1, Math.max(0, at / size));
+  return [share(left, width), share(top, height), share(right, width), share(bottom, height)];
+}
+
 function boxOf(annotation: JsonObject, image: JsonObject | undefined, place: string): Box {
   const bbox = field(annotation, "bbox");
-  const [x, y, across, down] = Array.isArray(bbox) && bbox.length === 4 ? bbox.map(Number) : [];
+  const [x, y, across, down] = Array.isArray(bbox) && bbox.length === 4 ? bbox.map(numberOf) : [];
   if (!(across >= 0 && down >= 0 && Number.isFinite(x + y + across + down))) {
     throw faultAt(place, 'expected four numbers for "bbox": x, y, width and height.');
   }
-  const [width, height] = ["width", "height"].map((side) => Number(image && field(image, side)));
+  const [width, height] = ["width", "height"].map((side) => numberOf(image && field(image, side)));
   if (!(width > 0 && height > 0)) throw faultAt(place, 'its image has no "width" and "height" in "images".');
-  const share = (at: number, size: number): number => Math.min(1, Math.max(0, at / size));
-  return [share(x, width), share(y, height), share(x + across, width), share(y + down, height)];
+  return inShares([x, y, x + across, y + down], width, height);
 }
 
 /** Reads a COCO instances file. An image with no box has no objects. */
@@ -61,7 +72,8 @@ export async function readInstances(path: string, withBoxes: boolean = false): P
     if (!withBoxes) return;
     image.boxes.push(boxOf(box, sizes.get(id), place));
     image.labels ??= [];
-    image.labels.push(Number(field(box, "iscrowd")) ? undefined : name);
+    const crowd = field(box, "iscrowd");
+    image.labels.push(crowd === true || numberOf(crowd) > 0 ? undefined : name);
   });
   return [...images.values()];
 }

@@ -49,7 +49,7 @@ export async function readText(path: string): Promise<string> {
 }
 
 /** A file's contents, unzipped, in an 8-bit encoding. */
-async function* readBytes(path: string): Bytes {
+export async function* readBytes(path: string): Bytes {
   const file = path === "-" ? process.stdin : createReadStream(path);
   try {
     yield* fromUtf16(path, gunzipped(file));
@@ -98,7 +98,10 @@ async function* gunzipped(bytes: Bytes): Bytes {
 async function* fromUtf16(path: string, bytes: Bytes): Bytes {
   const { start, all } = await sniff(bytes);
   if (/^(504b0304|d0cf11e0)/.test(start.toString("hex", 0, 4))) {
-    throw new CutlineError("invalid_data", `${path} is a workbook or an archive, not text. Save it as "CSV UTF-8".`);
+    throw new CutlineError(
+      "invalid_data",
+      `${path} is a workbook or an archive, not text. Save it as "CSV UTF-8", or unzip it.`,
+    );
   }
   const encoding = utf16Of(start);
   if (!encoding) return yield* all;

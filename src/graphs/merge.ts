@@ -60,8 +60,9 @@ function likeness(seen: Sighting, next: Sighting): number {
 }
 
 function commonest<T>(values: readonly T[]): T | undefined {
-  const times = (value: T): number => values.filter((other) => other === value).length;
-  return values.toSorted((a, b) => times(b) - times(a))[0];
+  const times = new Map<T, number>();
+  for (const value of values) times.set(value, (times.get(value) ?? 0) + 1);
+  return [...times].sort((a, b) => b[1] - a[1])[0]?.[0];
 }
 
 function vertexOf({ sightings }: Cluster): Mention {

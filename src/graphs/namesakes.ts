@@ -1,5 +1,6 @@
 import type { Box } from "../models/tower.js";
 import { nounOf } from "./english/nouns.js";
+import { areaOf, overlapOf } from "./generation/boxes.js";
 import { type Mention, type MentionGraph, regrouped } from "./mentions.js";
 import { ownersOf } from "./restate.js";
 
@@ -8,12 +9,8 @@ const SAME_THING = 0.4;
 /** A text can keep "the man" and "the other man" apart, and no more. */
 const TOLD_APART = 2;
 
-export function areaOf([left, top, right, bottom]: Box): number {
-  return Math.max(0, right - left) * Math.max(0, bottom - top);
-}
-
 function overlap(a: Box, b: Box): number {
-  const shared = areaOf([Math.max(a[0], b[0]), Math.max(a[1], b[1]), Math.min(a[2], b[2]), Math.min(a[3], b[3])]);
+  const shared = overlapOf(a, b);
   return shared / (areaOf(a) + areaOf(b) - shared || 1);
 }
 
@@ -99,7 +96,7 @@ export function withFewNamesakes(graph: MentionGraph): MentionGraph {
       if (apart.length === 0) for (const at of rest) places[at] = kept.length - 1;
     }
   }
-  const pooled = (at: number): boolean => places.filter((place) => place === places[at]).length > 1;
-  const sound = edges.filter(({ subject }) => !pooled(subject) || !nounOf(vertices[subject].name).animate);
+  const pooled = vertices.map((_, at) => places.filter((place) => place === places[at]).length > 1);
+  const sound = edges.filter(({ subject }) => !pooled[subject] || !nounOf(vertices[subject].name).animate);
   return regrouped(sound, places, kept);
 }

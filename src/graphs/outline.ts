@@ -5,7 +5,7 @@ import { type Predicate, predicateFrom } from "./english/predicates.js";
 import type { Mention, MentionGraph } from "./mentions.js";
 import { withFewNamesakes, withoutDoubles } from "./namesakes.js";
 import { HAVING, ownersOf, restated, WEARING } from "./restate.js";
-import { saliencyOf } from "./saliency.js";
+import { mostSalient, saliencyOf } from "./saliency.js";
 
 /** A vertex that is ready for words. */
 export interface Thing extends Noun {
@@ -56,7 +56,7 @@ function placeInSetting(things: readonly Thing[]): void {
 
 /** The things of a graph that can be put into words, each with its saliency and its links to the others. */
 export function outlineOf(written: MentionGraph): Thing[] {
-  const graph = withFewNamesakes(withoutDoubles(restated(written)));
+  const graph = mostSalient(withFewNamesakes(withoutDoubles(restated(written))));
   const saliency = saliencyOf(graph);
   const owners = ownersOf(graph);
   const peopled = graph.vertices.some(({ name }) => nounOf(name).person);

@@ -20,23 +20,31 @@ import { keeping, type Mention, type MentionGraph, regrouped } from "./mentions.
 export const WEARING = "wearing";
 export const HAVING = "having";
 
+const MAX_PHRASE_CHARS = 100;
+const OTHER_SCRIPT = /(?!\p{Script=Latin})\p{L}/u;
+
+/** A name, attribute or predicate in lower case, or "" where it cannot be one in English. */
+function phraseOf(written: string): string {
+  return written.length > MAX_PHRASE_CHARS || OTHER_SCRIPT.test(written) ? "" : fold(written);
+}
+
 function cleaned(vertex: Mention): Mention {
-  const name = fold(vertex.name)
+  const name = phraseOf(vertex.name)
     .replace(/^(an?|the|this|some) |[.,]+$/g, "")
     .replace(/^sports ball/, "ball");
-  return { ...vertex, name, attributes: vertex.attributes.map(fold) };
+  return { ...vertex, name, attributes: vertex.attributes.map(phraseOf) };
 }
 
 /** Settles every "of" that does not join two things: "a herd of sheep", "a photo of a dog", "on the side of a road". */
 function withoutPartitives(graph: MentionGraph): MentionGraph {
   const vertices = graph.vertices.map(cleaned);
   const places = vertices.map((_, at): number | undefined => at);
-  let edges = graph.edges.map((edge) => ({ ...edge, predicate: fold(edge.predicate) }));
+  let edges = graph.edges.map((edge) => ({ ...edge, predicate: phraseOf(edge.predicate) }));
   for (const { subject, object } of edges.filter(({ predicate }) => predicate === "of")) {
     const [part, whole] = [vertices[subject], vertices[object]];
     const { lemma } = nounOf(part.name);
     if (SIDES.has(lemma) || (REGIONS.has(lemma) && PICTURES.has(nounOf(whole.name).lemma))) {
-      if (PICTURES.has(nounOf(whole.name).lemma)) continue;
+      if (PICTURES.has(nounOf(whole.name).lemma) || places[subject] === undefined) continue;
       edges = edges.map((edge) => {
         if (edge.object !== subject) return edge;
         const bare = /(^| )(on top|in front)$/.test(`${edge.predicate} ${lemma}`);

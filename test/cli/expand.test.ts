@@ -179,7 +179,65 @@ test("an input, or a file that expand did not write, is never replaced", async (
 test.each([
   [[], {}, /Name scene graphs/],
   [[], { parseTrusted: true }, /needs --trusted/],
+  [["package.json"], { count: 1001 }, /at most 1000 for --count/],
   [["package.json"], {}, /package\.json: expected Visual Genome/],
 ])("wrong usage is refused: %j %j", async (inputs, options, message) => {
   await expect(expand(inputs, { ...options, out: folder({})("o.jsonl") })).rejects.toThrow(message);
+});
+
+test("an output that cannot be written is refused before any input is read", async () => {
+  const at = folder({ file: "" });
+  await expect(expand([at("gone.json")], { out: at("file/more/o.jsonl") })).rejects.toThrow(
+    /Cannot write .*o\.jsonl: a part of the path is not a folder/,
+  );
+});
+
+test("a graph past a limit fails by name, and the others go on", async () => {
+  const objects = Array.from({ length: 2001 }, (_, id) => ({ id, name: "cat" }));
+  const relationships = Array(20_001).fill({ subject_id: 0, predicate: "on", object_id: 1 });
+  const at = folder({
+    "a.json": json([
+      { image_id: 1, objects },
+      { image_id: 2, objects: objects.slice(0, 2), relationships },
+    ]),
+    "b.json": genome(3),
+    "c.csv": `image_id,scene_graph\n${"4,( cat )\n".repeat(2001)}`,
+    "d.json": json({
+      images: [{ id: 5, width: 9, height: 9 }],
+      categories: [{ id: 1, name: "cat" }],
+      annotations: Array(2001).fill({ image_id: 5, category_id: 1, bbox: [0, 0, 1, 1] }),
+    }),
+  });
+  const failures: string[] = [];
+  const inputs = ["a.json", "b.json", "c.csv", "d.json"].map(at);
+  const result = await expand(inputs, { out: at("o.jsonl"), onFailure: (message) => failures.push(message) });
+  expect(result).toMatchObject({ images: 1, failed: 4 });
+  expect(failures).toEqual([
+    `${at("a.json")}, image 1.jpg: its graph has 2001 objects, and the limit is 2000`,
+    `${at("a.json")}, image 2.jpg: its graph has 20001 relations and attributes, and the limit is 20000`,
+    `${at("c.csv")}, image 4.jpg: its graph has 2001 objects, and the limit is 2000`,
+    `${at("d.json")}, image 5.jpg: its graph has 2001 objects, and the limit is 2000`,
+  ]);
+});
+
+test("where nothing else joins, a name joins the one trusted path that ends in it", async () => {
+  const rows = ["coco/1.jpg", "a/2.jpg", "b/2.jpg", "xcoco/3.jpg", "4.jpg"].map((name) => `/photos/${name},A man.`);
+  const graphs = ["coco/1.jpg", "2.jpg", "coco/3.jpg", "4.jpg"].map((name) => `${name},"( man , ride , horse )"`);
+  const at = folder({
+    "t.csv": ["file,caption", ...rows].join("\n"),
+    "graphs/g.csv": ["file_name,scene_graph", ...graphs].join("\n"),
+    "graphs/4.jpg": "another photo",
+  });
+  const { warnings } = await expand([at("graphs/g.csv")], { trusted: at("t.csv"), out: at("o.jsonl") });
+  expect(linesOf(at("o.jsonl"))).toMatchObject([{ file_name: "/photos/coco/1.jpg", text: "A man riding a horse." }]);
+  expect(warnings).toContainEqual(expect.stringContaining("coco/1.jpg is taken to be /photos/coco/1.jpg"));
+});
+
+test("an abort arrives even among images that give nothing to write", async () => {
+  const at = folder({ "g.json": json([1, 2, 3].map((image_id) => ({ image_id, objects: [] }))) });
+  const controller = new AbortController();
+  const onImage = () => void setImmediate(() => controller.abort(new Error("stopped")));
+  await expect(expand([at("g.json")], { out: at("o.jsonl"), signal: controller.signal, onImage })).rejects.toThrow(
+    "stopped",
+  );
 });

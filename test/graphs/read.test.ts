@@ -1,8 +1,9 @@
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { readInputs } from "../../src/bulk/expand/inputs.js";
 import { readFactual } from "../../src/graphs/read/factual-table.js";
-import { formatOf } from "../../src/graphs/read/formats.js";
+import { formatOf, readAnnotations } from "../../src/graphs/read/formats.js";
 import { readGqa } from "../../src/graphs/read/gqa.js";
 import { jsonItems } from "../../src/graphs/read/json-items.js";
 import { readVisualGenome } from "../../src/graphs/read/visual-genome.js";
@@ -83,9 +84,84 @@ test.each([
   ["visual-genome", json([{ image_id: 1, objects: [] }], null, 2)],
   ["gqa", `\uFEFF${json(GQA)}`],
   ["instances", json({ info: {}, images: [] })],
+  ["instances", json({ description: "Mine", images: [{ id: 1 }] })],
   ["factual", "image_id;Scene Graph\r\n"],
   ["image-list", "a.jpg\r\nb.png\r\n"],
   [undefined, json([{ image_id: 1, caption: "A dog." }])],
 ])("%s is known by content, zipped or not", async (format, text) => {
   expect([await formatOf(saved("x", text)), await formatOf(saved("x", gzipSync(text)))]).toEqual([format, format]);
 });
+
+const ignore = () => undefined;
+const read = (data: string | Uint8Array) => readInputs([saved("x.dat", data)], ignore, ignore);
+
+test.each([
+  ["UTF-16", (text: string) => Buffer.from(`\uFEFF${text}`, "utf16le")],
+  ["zipped UTF-16", (text: string) => gzipSync(Buffer.from(text, "utf16le").swap16())],
+  ["Windows-1252", (text: string) => Buffer.from(text, "latin1")],
+])("scene graphs saved as %s keep their accents", async (_, encode) => {
+  for (const data of [
+    [{ image_id: 1, objects: [{ id: 1, name: "café" }] }],
+    { 1: { objects: { 1: { name: "café" } } } },
+  ]) {
+    const [image] = await read(encode(json(data)));
+    expect(image.graph?.().vertices).toMatchObject([{ name: "café" }]);
+  }
+});
+
+test("a list's names may be in quotes", async () => {
+  expect((await read('"C:\\my photos\\a.jpg"\r\nb.png\r\n')).map(({ file }) => file)).toEqual([
+    "C:/my photos/a.jpg",
+    "b.png",
+  ]);
+});
+
+test.each([
+  [" \n", /x\.dat: it is empty/],
+  ["// mine\n[]", /x\.dat: expected Visual Genome.*it starts "\/\/ mine/],
+  ["PK\x03\x04rest", /x\.dat is a workbook or an archive.*unzip it/],
+  ["image_id,scene_graph\n", /x\.dat: it holds no images/],
+  [json({ images: [], categories: [{ id: 1, name: "cat" }] }), /x\.dat: it holds no images/],
+])("a file with nothing to read is refused with the cause: %#", async (data, message) => {
+  await expect(read(data)).rejects.toThrow(message);
+});
+
+test("stdin is refused, since telling its format would use it up", async () => {
+  await expect(readInputs(["-"], ignore, ignore)).rejects.toThrow(/expected a file, not a pipe/);
+});
+
+test("a box with a side that is no number is no box, and ids that name nothing relate nothing", async () => {
+  const objects = [null, "", { valueOf: 1, toString: 1 }].map((x, id) => ({ ...BOX, x, id, name: "cat" }));
+  const relationships = [0, 9].map((object_id) => ({ subject_id: 0, predicate: "on", object_id }));
+  const [image] = await read(json([{ image_id: 1, objects, relationships }]));
+  expect(image.graph?.()).toEqual({ vertices: Array(3).fill({ name: "cat", attributes: [] }), edges: [] });
+});
+
+test("regions within regions do not overflow the stack", async () => {
+  const [image] = await read(`[{"image_id":1,"regions":[${'{"regions":['.repeat(5000)}${"]}".repeat(5000)}]}]`);
+  expect(image.graph?.().vertices).toEqual([]);
+});
+
+async function detectionsOf(...annotations: object[]) {
+  const text = json({
+    images: [{ id: 1, width: 10, height: 20 }],
+    categories: [{ id: 1, name: " Person" }],
+    annotations: annotations.map((fields) => ({ image_id: 1, category_id: 1, bbox: [0, 0, 10, 20], ...fields })),
+  });
+  return (await readAnnotations(new Map([[saved("i.json", text), "instances"]]), ignore))[0].detections;
+}
+
+test("a COCO box round a crowd is left out, and a category's case does not matter", async () => {
+  const crowds = [1, "1", true].map((iscrowd) => ({ iscrowd }));
+  expect(await detectionsOf(...crowds, { iscrowd: 0, bbox: [0, 5, 5, 10] }, {})).toEqual([
+    { name: "person", box: [0, 0.25, 0.5, 0.75] },
+    { name: "person", box: [0, 0, 1, 1] },
+  ]);
+});
+
+test.each([[null], [""], [[]], [{ valueOf: 1, toString: 1 }]])(
+  "what is no number in a COCO box is refused: %#",
+  async (x) => {
+    await expect(detectionsOf({ bbox: [x, 0, 5, 5] })).rejects.toThrow(/annotations\[0\]: expected four numbers/);
+  },
+);

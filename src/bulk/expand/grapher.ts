@@ -1,6 +1,7 @@
 import { CutlineError } from "../../core/errors.js";
 import { type GraphGenerator, loadGraphGenerator } from "../../graphs/generate.js";
 import type { Detection, Graph } from "../../graphs/graph.js";
+import { checkSize } from "../../graphs/limits.js";
 import type { MentionGraph } from "../../graphs/mentions.js";
 import { mergeGraphs, withoutStrays } from "../../graphs/merge.js";
 import { withoutDoubles } from "../../graphs/namesakes.js";
@@ -43,7 +44,11 @@ export class Grapher {
     const real = parts.length > 0;
     // People's boxes come before the detector's, and nothing is generated where people drew a whole graph.
     const boxed = subject.annotations.find(({ detections }) => detections) ?? subject.annotations[0];
+    const vertices = parts.flatMap((part) => part.vertices);
+    const facts = [...parts.flatMap(({ edges }) => edges), ...vertices.flatMap(({ attributes }) => attributes)];
+    checkSize(vertices.length, facts.length);
     if (boxed && given.length === 0) {
+      checkSize(boxed.detections?.length ?? 0, 0);
       parts.push(await this.#generated(subject, boxed.detections));
       sources.push(boxed.source);
     }

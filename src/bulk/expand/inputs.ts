@@ -1,9 +1,18 @@
+import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join, relative, sep } from "node:path";
 import { CutlineError, fileError } from "../../core/errors.js";
 import { isFolder, isRegularFile } from "../../datasets/disk.js";
 import { readLines } from "../../datasets/lines.js";
-import { formatOf, type GraphFormat, readAnnotations } from "../../graphs/read/formats.js";
+import { faultAt } from "../../datasets/records.js";
+import {
+  type Format,
+  formatOf,
+  type GraphFormat,
+  headOf,
+  listedName,
+  readAnnotations,
+} from "../../graphs/read/formats.js";
 import type { Annotation } from "../../graphs/read/source.js";
 import { isImageName } from "../../images/formats.js";
 import { WILDCARD } from "../glob.js";
@@ -13,6 +22,7 @@ import { findInputs } from "../inputs.js";
 export type Found = Annotation & { readonly path?: string };
 
 const EXPECTED = "Visual Genome or GQA scene graphs, FACTUAL's table, COCO instances, an image or a list of images";
+const SHOWN_CHARS = 30;
 
 /** The files of scene graphs directly in a folder. Its other files, such as image_data.json, are passed over. */
 async function graphFilesIn(folder: string): Promise<[string, GraphFormat][]> {
@@ -42,9 +52,22 @@ async function imagesAt(origin: string, fail: (message: string) => void): Promis
 async function imagesListed(origin: string): Promise<Found[]> {
   const found: Found[] = [];
   for await (const line of readLines(origin)) {
-    if (line.trim()) found.push({ source: "detector", file: line.trim().replaceAll("\\", "/"), origin });
+    if (line.trim()) found.push({ source: "detector", file: listedName(line), origin });
   }
   return found;
+}
+
+async function formatOfInput(input: string): Promise<Format> {
+  if (!isRegularFile(input)) {
+    if (WILDCARD.test(input) || isImageName(input)) return "image";
+    // Telling the format would use up the start of a pipe.
+    if (input === "-" || existsSync(input)) throw faultAt(input, "expected a file, not a pipe. Save it first.");
+  }
+  const format = await formatOf(input);
+  if (format) return format;
+  const start = (await headOf(input)).slice(0, SHOWN_CHARS);
+  if (!start) throw faultAt(input, "it is empty.");
+  throw faultAt(input, `expected ${EXPECTED}, but it starts ${JSON.stringify(start)}. Captions go after --trusted.`);
 }
 
 /** Reads every input in the format that its content shows. */
@@ -62,9 +85,7 @@ export async function readInputs(
       if (inside.length === 0) images.push(await imagesAt(input, fail));
       continue;
     }
-    const pattern = !isRegularFile(input) && (WILDCARD.test(input) || isImageName(input));
-    const format = pattern ? "image" : await formatOf(input);
-    if (!format) throw new CutlineError("invalid_data", `${input}: expected ${EXPECTED}. Captions go after --trusted.`);
+    const format = await formatOfInput(input);
     if (format === "image") images.push(await imagesAt(input, fail));
     else if (format === "image-list") images.push(await imagesListed(input));
     else files.set(input, format);

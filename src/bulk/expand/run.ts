@@ -1,16 +1,18 @@
-import { existsSync } from "node:fs";
-import { parse, resolve } from "node:path";
+import { access, constants, stat } from "node:fs/promises";
+import { dirname, parse, resolve } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { writeAtomic } from "../../core/atomic.js";
-import { CutlineError } from "../../core/errors.js";
+import { CutlineError, fileError, systemCode } from "../../core/errors.js";
 import { Random } from "../../core/random.js";
 import { isFolder } from "../../datasets/disk.js";
 import { peek } from "../../datasets/peek.js";
 import { replacedSize } from "../../datasets/replaceable.js";
 import { DEFAULT_EXPLORATION } from "../../graphs/explore.js";
+import { OversizedGraph } from "../../graphs/limits.js";
 import { textsOf } from "../../graphs/texts.js";
 import { type Graphed, Grapher } from "./grapher.js";
 import type { ExpandOptions } from "./options.js";
-import { findSubjects, type Subject } from "./subjects.js";
+import { findSubjects, hasPhoto, type Subject } from "./subjects.js";
 import { type LevelSummary, Tally } from "./summary.js";
 
 export interface ExpandResult {
@@ -29,14 +31,27 @@ export interface ExpandResult {
 
 /** The paper's numbers of texts for an image. */
 const COUNTS = { real: 10, generated: 2, paragraphs: 5 };
+/** Each text costs a few walks, whether or not the graph has anything new to give. */
+const MAX_COUNT = 1000;
 const JSON_LINES = /\.(jsonl|ndjson)$/i;
 /** These are faults of one image. Any other, such as a failed download, would come again with every image. */
 const IMAGE_FAULTS = /^(file_not_found|file_unreadable|\w+_image|image_too_large)$/;
 
+/** Throws unless a file can be made at `out`, along with any folders that it lacks. It makes none of them. */
+async function checkWritable(out: string): Promise<void> {
+  const refuse = (error: unknown): Promise<never> => Promise.reject(fileError("write", out, error));
+  const exists = (path: string): Promise<unknown> =>
+    stat(path).catch((error) => (systemCode(error) === "ENOENT" ? undefined : refuse(error)));
+  await exists(out);
+  let folder = dirname(resolve(out));
+  while (!(await exists(folder)) && folder !== dirname(folder)) folder = dirname(folder);
+  await access(folder, constants.W_OK).catch(refuse);
+}
+
 /** Refuses what it can before any work, and gives the histogram's path. */
 async function check(
   inputs: readonly string[],
-  { out, images, trusted, parseTrusted, split }: ExpandOptions,
+  { out, images, trusted, parseTrusted, split, count = 1 }: ExpandOptions,
 ): Promise<string> {
   const refuse = (message: string): never => {
     throw new CutlineError("invalid_argument", message);
@@ -44,8 +59,10 @@ async function check(
   if (parseTrusted && !trusted) refuse("--parse-trusted needs --trusted");
   if (inputs.length === 0 && !parseTrusted)
     refuse("Name scene graphs, instances or images, or give --trusted with --parse-trusted");
+  if (count > MAX_COUNT) refuse(`Expected at most ${MAX_COUNT} for --count, got ${count}`);
   if (!JSON_LINES.test(out)) refuse(`Expected a name ending in .jsonl or .ndjson for --out, got "${out}"`);
   if (images !== undefined && !(await isFolder(images))) refuse(`Expected a folder for --images, got "${images}"`);
+  await checkWritable(out);
   const histogram = out.replace(JSON_LINES, ".svg");
   const read = [...inputs, trusted, split].flatMap((path) => path ?? []);
   await replacedSize(out, read, { name: "the output of cutline expand", start: /^\{"version":\d+,"file_name":/ });
@@ -53,10 +70,21 @@ async function check(
   return histogram;
 }
 
-function linesOf({ file, path }: Subject, texts: readonly string[], source: string): string {
+function linesOf(subject: Subject, texts: readonly string[], source: string): string {
   // An absolute path is the one spelling that finds the photo both with --images and without.
-  const name = path !== undefined && existsSync(path) ? resolve(path) : file;
+  const name = hasPhoto(subject) ? resolve(subject.path) : subject.file;
   return texts.map((text) => `${JSON.stringify({ version: 1, file_name: name, text, source })}\n`).join("");
+}
+
+/** The message of an error that concerns this image alone. Any other is thrown again. */
+function faultOf({ file, path, annotations }: Subject, error: unknown): string {
+  if (error instanceof OversizedGraph) {
+    const origins = new Set(annotations.map(({ origin }) => origin));
+    return `${[...origins, `image ${file}`].join(", ")}: ${error.message}`;
+  }
+  if (error instanceof CutlineError && IMAGE_FAULTS.test(error.code) && error.message.includes(path ?? file))
+    return error.message;
+  throw error;
 }
 
 function textsFor({ file }: Subject, { graph, real }: Graphed, options: ExpandOptions): string[] {
@@ -92,16 +120,11 @@ export async function expand(inputs: readonly string[], options: ExpandOptions):
 
   async function* lines(): AsyncGenerator<string> {
     for (const [done, subject] of subjects.entries()) {
+      // An image may never yield to the event loop, and an abort can only arrive through it.
+      await setImmediate();
       signal?.throwIfAborted();
       options.onImage?.(done, subjects.length);
-      const graphed = await grapher.graph(subject).catch((error: unknown) => {
-        const own =
-          error instanceof CutlineError &&
-          IMAGE_FAULTS.test(error.code) &&
-          error.message.includes(subject.path ?? subject.file);
-        if (!own) throw error;
-        fail(error.message);
-      });
+      const graphed = await grapher.graph(subject).catch((error: unknown) => fail(faultOf(subject, error)));
       if (!graphed) continue;
       const texts = textsFor(subject, graphed, options);
       counts[texts.length > 0 ? "images" : "empty"]++;

@@ -21,8 +21,8 @@ export interface Subject {
 
 type Warn = (message: string) => void;
 
-function hasPhoto({ path }: Subject): boolean {
-  return path !== undefined && existsSync(path);
+export function hasPhoto<T extends { readonly path?: string }>(image: T): image is T & { readonly path: string } {
+  return image.path !== undefined && existsSync(image.path);
 }
 
 function nameOf({ file, path, id }: Pick<Found, "file" | "path" | "id">): string {
@@ -47,8 +47,26 @@ function gathered(annotations: readonly Found[]): Subject[] {
   return [...subjects.values()];
 }
 
+/** Gives "coco/1.jpg" to the subject "/photos/coco/1.jpg", unless it is a photo of its own or two subjects end so. */
+function joinByTails(subjects: readonly Subject[], annotations: readonly Found[], warn: Warn): void {
+  const byTail = new Map<string, Subject | undefined>();
+  for (const subject of subjects) {
+    const parts = subject.file.split("/");
+    for (const tail of parts.map((_, at) => parts.slice(at).join("/")))
+      byTail.set(tail, byTail.has(tail) ? undefined : subject);
+  }
+  let example: string | undefined;
+  for (const found of annotations) {
+    const subject = found.file ? byTail.get(found.file) : undefined;
+    if (!subject || hasPhoto(found)) continue;
+    subject.annotations.push(found);
+    example ??= `${found.file} is taken to be ${subject.file}`;
+  }
+  if (example) warn(`The images were matched by the ends of their paths: ${example}.`);
+}
+
 /** One subject for each trusted image, with the annotations that have its photo, its name or, having no name, its id. */
-function joined(entries: readonly Entry[], annotations: readonly Found[]): Subject[] {
+function joined(entries: readonly Entry[], annotations: readonly Found[], warn: Warn): Subject[] {
   const index = new Map<string, Subject>();
   const subjects = entries.map(({ id, file, path, captions }) => {
     const subject: Subject = { file: nameOf({ file, id }), id, path, annotations: [], trusted: captions };
@@ -72,10 +90,9 @@ function joined(entries: readonly Entry[], annotations: readonly Found[]): Subje
       .find(Boolean)
       ?.annotations.push(found);
   }
-  return subjects.map((subject) => {
-    const path = hasPhoto(subject)
-      ? undefined
-      : subject.annotations.find((found) => found.path && existsSync(found.path))?.path;
+  if (subjects.every((subject) => subject.annotations.length === 0)) joinByTails(subjects, annotations, warn);
+  return subjects.map((subject: Subject) => {
+    const path = [subject, ...subject.annotations].find(hasPhoto)?.path;
     return path ? { ...subject, path } : subject;
   });
 }
@@ -116,7 +133,7 @@ export async function findSubjects(
   const entries = trusted === undefined ? undefined : await readTrusted(trusted, options, warn);
   const annotations = await withPhotos(await readInputs(inputs, warn, fail), images, warn);
   const name = inputs.join(", ") || (trusted ?? "");
-  let subjects = entries ? joined(entries, annotations) : gathered(annotations);
+  let subjects = entries ? joined(entries, annotations, warn) : gathered(annotations);
   if (!entries && split) subjects = await inSplit(subjects, name, split, warn);
   if (entries && inputs.length > 0 && subjects.every((subject) => subject.annotations.length === 0)) {
     throw new CutlineError(

@@ -1,3 +1,4 @@
+import { inShares, numberOf } from "../../datasets/instances.js";
 import type { JsonObject } from "../../datasets/json.js";
 import { faultAt } from "../../datasets/records.js";
 import type { Box } from "../../models/tower.js";
@@ -22,7 +23,7 @@ export function textsIn(owner: JsonObject, name: string, place: string): string[
 
 export function boxedObject(ids: string[], object: JsonObject, place: string): BoxedObject {
   const [name = ""] = [...textsIn(object, "name", place), ...textsIn(object, "names", place)];
-  const [x, y, w, h] = [object.x, object.y, object.w ?? object.width, object.h ?? object.height].map(Number);
+  const [x, y, w, h] = [object.x, object.y, object.w ?? object.width, object.h ?? object.height].map(numberOf);
   const pixels: Box | null = Number.isFinite(x + y) && w > 0 && h > 0 ? [x, y, x + w, y + h] : null;
   return [ids, name, textsIn(object, "attributes", place), pixels];
 }
@@ -32,19 +33,16 @@ export function boxedGraph(parts: readonly BoxedPart[]): MentionGraph {
   const objects = parts.flatMap((part) => part.objects).filter(([, name]) => name.trim());
   const extent = (side: number): number => objects.reduce((most, [, , , box]) => Math.max(most, box?.[side] ?? 0), 1);
   const [width, height] = parts.find(({ size }) => size)?.size ?? [extent(2), extent(3)];
-  const share = (at: number, size: number): number => Math.min(1, Math.max(0, at / size));
   const places = new Map<string, number>();
-  const vertices: Mention[] = [];
+  const found: { name: string; attributes: Set<string>; box?: Box }[] = [];
   // Those that list merged ids come first, so that the ids are known when another file uses them.
   for (const [ids, name, attributes, pixels] of objects.toSorted((a, b) => b[0].length - a[0].length)) {
-    const at = places.get(ids[0]) ?? vertices.length;
-    const box: Box | undefined = pixels
-      ? [share(pixels[0], width), share(pixels[1], height), share(pixels[2], width), share(pixels[3], height)]
-      : undefined;
-    const known = vertices[at] ?? { name, attributes: [], box };
-    vertices[at] = { ...known, attributes: [...new Set([...known.attributes, ...attributes])] };
+    const at = places.get(ids[0]) ?? found.length;
+    found[at] ??= { name, attributes: new Set(), box: pixels ? inShares(pixels, width, height) : undefined };
+    for (const attribute of attributes) found[at].attributes.add(attribute);
     for (const id of ids) places.set(id, at);
   }
+  const vertices = found.map((object): Mention => ({ ...object, attributes: [...object.attributes] }));
   const edges = parts
     .flatMap((part) => part.relations)
     .flatMap(([from, predicate, to]) => {

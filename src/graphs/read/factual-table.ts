@@ -10,6 +10,7 @@ import { MEASURES } from "../english/kinds.js";
 import { pluralOf } from "../english/nouns.js";
 import { factualTuples } from "../factual.js";
 import type { Edge } from "../graph.js";
+import { checkSize } from "../limits.js";
 import type { MentionGraph } from "../mentions.js";
 import { mergeGraphs } from "../merge.js";
 import type { Annotation } from "./source.js";
@@ -22,14 +23,18 @@ const HEADER: HeaderRule = {
   },
 };
 
+function namesIn(tuples: readonly Tuple[]): string[] {
+  return [...new Set(tuples.flatMap(([subject, , object]) => (object ? [subject, object] : [subject])))];
+}
+
 /** One phrase's facts. A number is an attribute in FACTUAL, and so are "group of" and "slice". */
 function phraseGraph(tuples: readonly Tuple[]): MentionGraph {
-  const names = [...new Set(tuples.flatMap(([subject, , object]) => (object ? [subject, object] : [subject])))];
+  const names = namesIn(tuples);
   const vertices = names.map((written) => {
     const attributes = tuples.flatMap((tuple) => (tuple.length === 2 && tuple[0] === written ? [tuple[1]] : []));
     const count = attributes.map(Number).find((number) => Number.isInteger(number) && number > 1);
     const measure = attributes.map((word) => word.replace(/ of$/, "")).find((word) => MEASURES.has(word));
-    const name = written.replace(/\s*:\d+$/, "");
+    const name = written.replace(/:\d+$/, "").trimEnd();
     if (count || !measure || attributes.length > 1) return { name, attributes, count };
     return {
       name: `${measure} of ${/^(group|herd|flock|pair)$/.test(measure) ? pluralOf(name) : name}`,
@@ -40,6 +45,11 @@ function phraseGraph(tuples: readonly Tuple[]): MentionGraph {
     predicate && object ? [{ subject: names.indexOf(subject), predicate, object: names.indexOf(object) }] : [],
   );
   return { vertices, edges };
+}
+
+function imageGraph(phrases: readonly Tuple[][]): MentionGraph {
+  checkSize(phrases.flatMap(namesIn).length, phrases.flat().filter((tuple) => tuple.length > 1).length);
+  return mergeGraphs(phrases.map(phraseGraph));
 }
 
 /** Reads FACTUAL's table, which has a row for each phrase. An image's phrases become one graph. */
@@ -65,7 +75,7 @@ export async function readFactual(path: string): Promise<Annotation[]> {
       source: "factual",
       ...image,
       origin: path,
-      graph: () => mergeGraphs(phrases.map(phraseGraph)),
+      graph: () => imageGraph(phrases),
     }),
   );
 }

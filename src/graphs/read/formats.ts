@@ -1,30 +1,52 @@
+import { fileError } from "../../core/errors.js";
 import { readInstances } from "../../datasets/instances.js";
-import { imageFormat, isImageName } from "../../images/formats.js";
+import { readBytes } from "../../datasets/lines.js";
+import { faultAt } from "../../datasets/records.js";
+import { imageFormat, isImageName, SIGNATURE_BYTES } from "../../images/formats.js";
+import { readStart } from "../../images/source.js";
+import { fold } from "../../text/words.js";
 import { readFactual } from "./factual-table.js";
 import { readGqa } from "./gqa.js";
-import { headOf } from "./json-items.js";
 import type { Annotation } from "./source.js";
 import { readVisualGenome } from "./visual-genome.js";
 
 export type GraphFormat = "visual-genome" | "gqa" | "factual" | "instances";
 export type Format = GraphFormat | "image" | "image-list";
 
+const HEAD_BYTES = 65_536;
+
+/** The start of a text file, from its first character that is not blank. */
+export async function headOf(path: string): Promise<string> {
+  let head = Buffer.alloc(0);
+  for await (const chunk of readBytes(path)) {
+    head = Buffer.concat([head, chunk]);
+    if (head.length >= HEAD_BYTES) break;
+  }
+  return head.toString("utf8", 0, HEAD_BYTES).trimStart();
+}
+
+/** The name on a line of a list of images. Windows's "Copy as path" puts it in quotes. */
+export function listedName(line: string): string {
+  return line
+    .trim()
+    .replace(/^"(.*)"$/, "$1")
+    .replaceAll("\\", "/");
+}
+
 /** What a file holds, by how it starts, or `undefined` where it is none of these. */
 export async function formatOf(path: string): Promise<Format | undefined> {
-  const bytes = await headOf(path);
-  if (imageFormat(bytes)) return "image";
-  // Without its zero bytes and its mark, UTF-16 reads well enough to be recognised.
-  const head = bytes
-    .toString()
-    .replaceAll("\0", "")
-    .replace(/^[\s\uFFFD]+/, "");
+  const start = await readStart(path, SIGNATURE_BYTES).catch((error) => Promise.reject(fileError("read", path, error)));
+  if (imageFormat(start)) return "image";
+  // A damaged image fails by itself, when it is opened.
+  const head = await headOf(path).catch((error) => (isImageName(path) ? "" : Promise.reject(error)));
   if (/^\[\s*\{/.test(head)) {
     if (/"(objects|attributes|relationships|regions)"\s*:\s*\[/.test(head)) return "visual-genome";
   } else if (/^\{\s*"(info|images|annotations|categories|licenses|type)"/.test(head)) return "instances";
   else if (/^\{\s*"[^"]*"\s*:\s*\{/.test(head) && /"objects"\s*:\s*\{/.test(head)) return "gqa";
-  if (/(^|[,;\t|"])\s*scene[ _-]?graph\s*($|[,;\t|"])/im.test(head)) return "factual";
+  else if (/^\{\s*"/.test(head) && /"(images|annotations|categories)"\s*:\s*\[\s*\{/.test(head)) return "instances";
+  if (/(^|[,;\t|"])[^\S\r\n\t]*scene[ _-]?graph\s*($|[,;\t|"])/im.test(head)) return "factual";
   if (isImageName(path)) return "image";
-  return isImageName(head.split(/[\r\n]/)[0].trim()) ? "image-list" : undefined;
+  return isImageName(listedName(head.split(/[\r\n]/)[0])) ? "image-list" : undefined;
 }
 
 async function readDetections(path: string): Promise<Annotation[]> {
@@ -33,7 +55,7 @@ async function readDetections(path: string): Promise<Annotation[]> {
     id,
     file,
     origin: path,
-    detections: boxes.flatMap((box, at) => (labels[at] ? { name: labels[at], box } : [])),
+    detections: boxes.flatMap((box, at) => (labels[at] ? { name: fold(labels[at]), box } : [])),
   }));
 }
 
@@ -49,6 +71,11 @@ export async function readAnnotations(
       warn,
     ),
   ];
-  for (const [path, format] of files) if (format !== "visual-genome") read.push(await READERS[format](path));
+  for (const [path, format] of files) {
+    if (format === "visual-genome") continue;
+    const annotations = await READERS[format](path);
+    if (annotations.length === 0) throw faultAt(path, "it holds no images.");
+    read.push(annotations);
+  }
   return read.flat();
 }

@@ -1,4 +1,5 @@
 import { requiredId } from "../../datasets/coco.js";
+import { numberOf } from "../../datasets/instances.js";
 import { isObject, type JsonObject, objectList } from "../../datasets/json.js";
 import { faultAt, fileOf, idOf } from "../../datasets/records.js";
 import { type BoxedPart, boxedGraph, boxedObject, textsIn } from "./boxed.js";
@@ -12,7 +13,7 @@ export async function readGqa(path: string): Promise<Annotation[]> {
     const [[key, image]] = Object.entries(item as JsonObject);
     const place = `${path}, image ${key}`;
     if (!isObject(image) || !isObject(image.objects)) throw faultAt(place, 'expected "objects", keyed by id.');
-    const [width, height] = [Number(image.width), Number(image.height)];
+    const [width, height] = [image.width, image.height].map(numberOf);
     const part: BoxedPart = { objects: [], relations: [], size: width > 0 && height > 0 ? [width, height] : undefined };
     for (const [name, object] of Object.entries(image.objects)) {
       if (!isObject(object)) throw faultAt(place, `expected a JSON object for the object ${name}.`);

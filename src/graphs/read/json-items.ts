@@ -1,36 +1,12 @@
-import { createReadStream } from "node:fs";
-import { pipeline } from "node:stream";
-import { createGunzip } from "node:zlib";
-import { CutlineError, fileError, messageOf, systemCode } from "../../core/errors.js";
+import { isUtf8 } from "node:buffer";
+import iconv from "iconv-lite";
+import { messageOf } from "../../core/errors.js";
 import { parseJson } from "../../datasets/json.js";
+import { readBytes } from "../../datasets/lines.js";
 import { faultAt } from "../../datasets/records.js";
-import { readStart } from "../../images/source.js";
 
 const MAX_ITEM_MIB = 64;
-const HEAD_BYTES = 65_536;
 const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\,[]{}');
-
-async function* contents(path: string): AsyncGenerator<Buffer> {
-  try {
-    const zipped = (await readStart(path, 2)).toString("hex") === "1f8b";
-    const file = createReadStream(path, { highWaterMark: 2 ** 20 });
-    // A failure anywhere in the pipeline surfaces when its last stream is read.
-    yield* zipped ? pipeline(file, createGunzip(), () => undefined) : file;
-  } catch (error) {
-    if (!systemCode(error)?.startsWith("Z_")) throw fileError("read", path, error);
-    throw new CutlineError("invalid_data", `${path}: the gzip data is damaged or cut short.`, { cause: error });
-  }
-}
-
-/** The start of a file, unzipped, from which to tell its format. */
-export async function headOf(path: string): Promise<Buffer> {
-  let head = Buffer.alloc(0);
-  for await (const chunk of contents(path)) {
-    head = Buffer.concat([head, chunk]);
-    if (head.length >= HEAD_BYTES) break;
-  }
-  return head.subarray(0, HEAD_BYTES);
-}
 
 /**
  * Streams the items of a file that is one JSON list, or the members of one that is an object, each as an object of one
@@ -40,7 +16,7 @@ export async function* jsonItems(path: string): AsyncGenerator<{ item: unknown; 
   let parts: Buffer[] = [];
   let [depth, count, size] = [0, 0, 0];
   let [quoted, escaped, keyed, closed] = [false, false, false, false];
-  for await (const chunk of contents(path)) {
+  for await (const chunk of readBytes(path)) {
     let start = 0;
     for (let at = 0; at < chunk.length; at++) {
       const byte = chunk[at];
@@ -53,7 +29,8 @@ export async function* jsonItems(path: string): AsyncGenerator<{ item: unknown; 
       else if (byte === OPEN_LIST || byte === OPEN_OBJECT) {
         if (depth++ === 0) [start, keyed] = [at + 1, byte === OPEN_OBJECT];
       } else if (byte === COMMA ? depth === 1 : (byte === CLOSE_LIST || byte === CLOSE_OBJECT) && --depth === 0) {
-        const text = Buffer.concat([...parts, chunk.subarray(start, at)]).toString();
+        const bytes = Buffer.concat([...parts, chunk.subarray(start, at)]);
+        const text = isUtf8(bytes) ? bytes.toString() : iconv.decode(bytes, "windows-1252");
         [parts, size, start, closed] = [[], 0, at + 1, depth === 0];
         const place = `${path}, item ${++count}`;
         if (text.trim()) yield { item: parsed(keyed ? `{${text}}` : text, place), place };

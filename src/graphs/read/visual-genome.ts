@@ -9,7 +9,9 @@ import { type Annotation, packed } from "./source.js";
 function gather(owner: JsonObject, part: BoxedPart, place: string): void {
   const add = (object: JsonObject): string => {
     const id = requiredId(object, "object_id" in object ? "object_id" : "id", place);
-    const merged = Array.isArray(object.merged_object_ids) ? object.merged_object_ids.map(String) : [];
+    const merged = Array.isArray(object.merged_object_ids)
+      ? object.merged_object_ids.flatMap((other) => idOf(other, place) ?? [])
+      : [];
     part.objects.push(boxedObject([id, ...merged], object, place));
     return id;
   };
@@ -21,7 +23,6 @@ function gather(owner: JsonObject, part: BoxedPart, place: string): void {
     });
     part.relations.push([subject, textsIn(relation, "predicate", place).join(" "), object]);
   }
-  for (const region of objectList(owner, "regions", place)) gather(region, part, place);
 }
 
 /** Reads any of scene_graphs, objects, attributes, relationships and region_graphs, and merges them by image. */
@@ -40,7 +41,7 @@ export async function readVisualGenome(
         continue;
       }
       const part: BoxedPart = { objects: [], relations: [] };
-      gather(item, part, place);
+      for (const owner of [item, ...objectList(item, "regions", place)]) gather(owner, part, place);
       const image = images.get(id) ?? { origin: path, parts: [] };
       image.file ??= fileOf(item.file_name, place);
       image.parts.push(packed(part));
