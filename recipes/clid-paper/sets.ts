@@ -43,7 +43,7 @@ export const TASKS: Record<string, Task> = {
     title: "COCO",
     paragraph: false,
     levels: 7,
-    photosALevel: 60,
+    photosALevel: 50,
     visits: 21_000,
     count: 4,
     photos: cocoPhotos(false),
@@ -54,12 +54,12 @@ export const TASKS: Record<string, Task> = {
     title: "Flickr8k",
     paragraph: false,
     levels: 7,
-    photosALevel: 60,
-    visits: 15_000,
+    photosALevel: 50,
+    visits: 12_000,
     count: 5,
     async photos({ data, photos }: Places): ReturnType<Task["photos"]> {
       const split = join(data, "flickr8k/Flickr_8k.trainImages.txt");
-      const first = new Set(readFileSync(split, "utf8").split(/\s+/).slice(0, 500));
+      const first = new Set(readFileSync(split, "utf8").split(/\s+/).slice(0, 400));
       const all = await devPhotos(join(data, "flickr8k/Flickr8k.token.txt"), join(photos, "flickr8k"), split);
       return all
         .filter(({ file }) => first.has(file))
@@ -72,8 +72,8 @@ export const TASKS: Record<string, Task> = {
     title: "Paragraphs",
     paragraph: true,
     levels: 13,
-    photosALevel: 25,
-    visits: 9000,
+    photosALevel: 20,
+    visits: 7500,
     count: 4,
     photos: cocoPhotos(true),
     graphs: cocoGraphs,

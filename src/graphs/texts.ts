@@ -1,5 +1,5 @@
 import { Random } from "../core/random.js";
-import { countWords, levelRange, MAX_LEVEL } from "../text/words.js";
+import { countWords, levelRange, MAX_LEVEL, repeatedFourGrams } from "../text/words.js";
 import { type Exploration, explore, type Step } from "./explore.js";
 import type { MentionGraph } from "./mentions.js";
 import { outlineOf, type Thing } from "./outline.js";
@@ -25,9 +25,7 @@ const REPAIRS = 6;
 const WORDS_PER_REPEAT = 100;
 
 function repeats(text: string): number {
-  const words = text.toLowerCase().replace(/[.,]/g, "").split(" ");
-  const runs = words.slice(3).map((_, at) => words.slice(at, at + 4).join(" "));
-  return runs.length - new Set(runs).size;
+  return repeatedFourGrams(text.toLowerCase().replace(/[.,]/g, "").split(" "));
 }
 
 /** The same for two texts that tell the same facts, in whatever order or words. */

@@ -24,6 +24,12 @@ export function endsSentence(text: string): boolean {
   return /[.!?।]$/.test(text);
 }
 
+/** How many runs of four words already stood earlier among `words`. */
+export function repeatedFourGrams(words: readonly string[]): number {
+  const grams = words.slice(3).map((_, at) => words.slice(at, at + 4).join(" "));
+  return grams.length - new Set(grams).size;
+}
+
 /** Counts Unicode code points. */
 export function countChars(text: string): number {
   return text.length - (text.match(/[\ud800-\udbff][\udc00-\udfff]/g)?.length ?? 0);

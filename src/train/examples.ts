@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import { CutlineError } from "../core/errors.js";
 import { Random } from "../core/random.js";
 import { chosenColumns } from "../datasets/column-choice.js";
@@ -8,6 +7,7 @@ import { decodePixels } from "../images/pixels.js";
 import { readImage } from "../images/source.js";
 import { contentHash } from "../models/tower.js";
 import { countWords } from "../text/words.js";
+import { isReserved, withExtended } from "./extended.js";
 import type { TrainOptions } from "./options.js";
 
 const MAX_CAPTION_CHARS = 2000;
@@ -125,45 +125,6 @@ export function captionSource({ images, columns, onStatus }: TrainOptions): Sour
   };
 }
 
-/**
- * Gives each image its texts from the data set `path`, and adds the images that only that has. It leaves out `kept`
- * images, and those that it marks as dev or test itself.
- */
-async function withExtended(
-  { train, dev }: Examples,
-  path: string,
-  options: TrainOptions,
-  source: Source,
-  kept: readonly Entry[],
-): Promise<Example[]> {
-  const entries = await source.read(path);
-  const keptPaths = new Set(kept.flatMap((entry) => (entry.path ? resolve(entry.path) : [])));
-  const free = entries.filter((entry) => !isReserved(entry) && !(entry.path && keptPaths.has(resolve(entry.path))));
-  const held = new Set(dev.map(({ hash }) => hash));
-  const checked = free.length > 0 || entries.length === 0 ? await check(path, free, options, source) : [];
-  const usable = checked.filter(({ hash }) => !held.has(hash));
-  const left = entries.length - free.length + checked.length - usable.length;
-  if (left > 0) options.onStatus?.(`${path}: not training on ${left} dev and test images`);
-
-  const all = [...train];
-  const places = new Map(all.map(({ hash }, at) => [hash, at]));
-  for (const example of usable) {
-    const at = places.get(example.hash) ?? all.push({ ...example, texts: [] }) - 1;
-    places.set(example.hash, at);
-    const { texts, extended = [] } = all[at];
-    all[at] = {
-      ...all[at],
-      extended: [...new Set([...extended, ...example.texts])].filter((it) => !texts.includes(it)),
-    };
-  }
-  if (all.some(({ extended }) => extended?.length)) return all;
-  throw new CutlineError("invalid_data", `${path} has no caption but trusted ones and those of dev or test images`);
-}
-
-function isReserved({ split }: Entry): boolean {
-  return split === "val" || split === "test";
-}
-
 /** An example's trusted texts, and then its extended ones. */
 export function allTexts({ texts, extended = [] }: Example): string[] {
   return [...texts, ...extended];
@@ -204,5 +165,12 @@ export async function readExamples(
   const trained = new Set(train.map(({ path }) => path));
   const whole = options.split ? await source.read(data) : entries;
   const kept = [...whole.filter(isReserved), ...devEntries].filter(({ path }) => !trained.has(path));
-  return { train: await withExtended({ train, dev }, options.extended, options, source, kept), dev };
+  const path = options.extended;
+  const noisy = {
+    path,
+    entries: await source.read(path),
+    check: (some: readonly Entry[]): Promise<Example[]> => check(path, some, options, source),
+    onStatus: options.onStatus,
+  };
+  return { train: await withExtended({ train, dev }, noisy, kept), dev };
 }

@@ -154,7 +154,7 @@ class Fusion {
 
   #possess(subject: string, rest: string, main: boolean): void {
     const placed = /\b(on|in|of|around|inside) (it|them)$/;
-    if (placed.test(rest) && subject.startsWith("the ")) this.#things.push(rest.replace(placed, `$1 ${subject}`));
+    if (placed.test(rest) && subject.startsWith("the ")) this.#things.push(rest.replace(/\w+$/, () => subject));
     else if (main && this.#things.length === 0) this.#things.push(rest);
     else if (new RegExp(`^(${NUMBERS}) `).test(subject)) this.#things.push(`${subject} with ${rest}`);
   }

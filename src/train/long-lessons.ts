@@ -1,7 +1,7 @@
 import type { Random } from "../core/random.js";
 import { bare } from "../decode/loops.js";
 import type { Request } from "../decode/request.js";
-import { countChars, countWords, levelOf, levelRange } from "../text/words.js";
+import { countChars, countWords, levelOf, levelRange, repeatedFourGrams } from "../text/words.js";
 import { fusions } from "./fusion.js";
 import { anyLength, exactLength, type Lesson, lesson, mentionsOf } from "./lessons.js";
 import { sentencesOf, shortenings } from "./variations.js";
@@ -20,14 +20,8 @@ function someMentions(text: string, random: Random): Partial<Request> {
   return { mention: random.chance(0.12) ? mentionsOf(text, [], random) : [] };
 }
 
-function fourGrams(text: string): string[] {
-  const words = text.split(" ").map(bare);
-  return words.slice(3).map((_, at) => words.slice(at, at + 4).join(" "));
-}
-
 function repeatsItself(text: string): boolean {
-  const grams = fourGrams(text);
-  return new Set(grams).size < grams.length;
+  return repeatedFourGrams(text.split(" ").map(bare)) > 0;
 }
 
 /** A paragraph, or its first sentences. One of under twenty words is made of its shortest ones. */

@@ -42,7 +42,7 @@ function withProduct(sentence: string, random: Random): Named | undefined {
   const name = titled ? `${brand} ${noun.replace(/\b\w/g, (letter) => letter.toUpperCase())}` : brand;
   const phrase = describing + (titled ? name : `${name} ${noun}`);
   const fitted = article.replace(/^(a)n?$/i, /^[aeiou]/i.test(phrase) ? "$1n" : "$1");
-  return { text: sentence.replace(whole, `${fitted} ${phrase}`), name };
+  return { text: sentence.replace(whole, () => `${fitted} ${phrase}`), name };
 }
 
 const IN = { en: "in", fr: "à", it: "a", de: "in", es: "en" };

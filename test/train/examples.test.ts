@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import sharp from "sharp";
@@ -65,8 +65,17 @@ test.each([undefined, "train"])(
   "extended captions of dev and test images are left out, with the split %s",
   async (split) => {
     const data = table("file,caption,split", "0.png,Zero.,train", "1.png,One.,val", "2.png,Two.,test");
+    copyFileSync(join(folder, "2.png"), join(folder, "copy.png"));
     const extended = join(folder, "extended.csv");
-    const rows = ["0.png,Zero.,", "0.png,Naught.,", "1.png,Uno.,", "2.png,Dos.,", "3.png,Three.,", "4.png,Four.,test"];
+    const rows = [
+      "0.png,Zero.,",
+      "0.png,Naught.,",
+      "1.png,Uno.,",
+      "2.png,Dos.,",
+      "3.png,Three.,",
+      "4.png,Four.,test",
+      "copy.png,Two.,",
+    ];
     writeFileSync(extended, ["file,caption,split", ...rows].join("\n"));
     const { train } = await readExamples(data, { extended, split });
     expect(train.map(({ file, texts, extended: noisy }) => [file, texts, noisy])).toEqual([

@@ -58,6 +58,11 @@ test("a paragraph is folded into ever longer sentences, without what is no descr
   );
 });
 
+test("a dollar sign in a paragraph stays text", () => {
+  const paragraph = ["A wallet lies open.", "The $10 bill has a face on it."];
+  expect(fusions(paragraph, undefined, new Random(0))).toEqual(["A wallet lies open, with a face on the $10 bill."]);
+});
+
 test("what is said of one of two people is not given to both", () => {
   const paragraph = ["A man and a woman stand by a wall.", "The man is wearing a tie."];
   expect(fusions(paragraph, undefined, new Random(0))).toEqual([

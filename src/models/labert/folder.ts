@@ -31,7 +31,7 @@ export const LABERT_CONFIG = z.object({
   usualLevel: z.int().min(1).max(MAX_LEVEL),
   training: TRAINING_RECORD,
 });
-const WORDS = z.object({ vocabulary: z.array(z.string().regex(/^[\p{L}\p{N}]\S*$/u)) });
+const WORDS = z.object({ vocabulary: z.array(z.string().regex(/^([.!?,;] )?[\p{L}\p{N}]\S*$/u)) });
 
 export interface SavedLabert {
   readonly design: LabertDesign;
