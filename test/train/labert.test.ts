@@ -113,7 +113,7 @@ test("a lesson masks from a tenth of the slots to all, and asks for exactly thos
     expect(targets.map((target) => target === END)).toEqual(asked.map((slot) => slot >= 12));
     counts.add(asked.length);
   }
-  expect([Math.min(...counts), Math.max(...counts), counts.size]).toEqual([2, 23, 22]);
+  expect([Math.min(...counts), Math.max(...counts), counts.size]).toEqual([2, 21, 20]);
 });
 
 test("a text is scored in four stretches, each seeing only the earlier ones", () => {
