@@ -1,9 +1,10 @@
 // Rebuilds the default model. Usage: tsx recipes/default/build.ts DATA PHOTOS WORK [THREADS]
 // See recipes/README.md. Run it again to go on after a stop.
 import { existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
+import { copyFile, readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { writeAtomic } from "../../src/core/atomic.js";
+import { SHORT } from "../../src/models/config.js";
 import { readAdapter, writeAdapter } from "../../src/models/smolvlm/folder.js";
 import { accumulate, zeroed } from "../../src/tensor/adamw.js";
 import { textsOf } from "../coco-texts.js";
@@ -73,4 +74,10 @@ const places = { data, photos: photoFolder, work, threads };
 const extended = await extendedOnce("default", captioned(share(described, true)), places);
 await trainOnce(() => lengthRows(true), { ...last, extended, scoringShare: 0.3, out: join(work, "stage-4") });
 await trainOnce(() => lengthRows(true), { ...last, out: join(work, "stage-4-trusted") });
-await ship(join(work, "stage-4"), "default");
+
+// The stages for length cost short captions some CIDEr, so those stay with the mean.
+const [fourth, whole] = [join(work, "stage-4"), join(work, "default")];
+await writeAdapter(whole, { ...(await readAdapter(fourth)), short: true }, "");
+await copyFile(join(fourth, "loss.svg"), join(whole, "loss.svg"));
+await ship(whole, "default");
+await ship(join(work, "mean"), `default/${SHORT}`);

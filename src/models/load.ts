@@ -9,11 +9,17 @@ import { modelFolder } from "./folder.js";
 import { readLabert } from "./labert/folder.js";
 import { loadLabert } from "./labert/model.js";
 import { readAdapter } from "./smolvlm/folder.js";
-import { loadSmolVlm } from "./smolvlm/model.js";
+import { type Adapter, loadSmolVlm } from "./smolvlm/model.js";
 import { leftToRight, type Writer } from "./writer.js";
 
 const NON_COMMERCIAL =
   "The multilingual model learned from data for non-commercial use only (Multi30k, Hindi Visual Genome, Flickr8k)";
+
+async function frozenAdapter(folder: string): Promise<Adapter> {
+  const { parameters, echoes } = await readAdapter(folder);
+  const constants = Object.entries(parameters).map(([name, values]) => [name, constant(values)]);
+  return { parameters: Object.fromEntries(constants), echoes };
+}
 
 export async function loadWriter(model: ModelConfig, options: EngineOptions): Promise<Writer> {
   const abilities = abilitiesFrom(model);
@@ -21,12 +27,8 @@ export async function loadWriter(model: ModelConfig, options: EngineOptions): Pr
     case "base":
       return leftToRight(await loadSmolVlm(options), abilities);
     case "adapter": {
-      const saved = await readAdapter(model.folder);
-      const constants = Object.entries(saved.parameters).map(([name, values]) => [name, constant(values)]);
-      return leftToRight(
-        await loadSmolVlm(options, { ...saved, parameters: Object.fromEntries(constants) }),
-        abilities,
-      );
+      const short = model.short === undefined ? undefined : await frozenAdapter(model.short);
+      return leftToRight(await loadSmolVlm(options, await frozenAdapter(model.folder), short), abilities);
     }
     case "encoder-decoder": {
       if (model.folder === modelFolder("multilingual")) options.onStatus?.(NON_COMMERCIAL);

@@ -22,6 +22,7 @@ test.each([
   ["the wrong rank", edit('"rank": 16', '"rank": 8'), /adapter\.safetensors.*shape \[576,8\]/],
   ["a config that is not JSON", edit("{", ""), /config\.json.*not JSON/],
   ["someone else's config", () => writeFileSync(config, '{"model_type":"bert"}'), /does not describe a cutline model/],
+  ["no second adapter", () => rmSync(join(folder, "short"), { recursive: true }), /short: there is no such folder/],
   ["no config", () => rmSync(config), /has no config\.json/],
   [
     "weights that were cut short",
@@ -37,14 +38,25 @@ test.each([
 });
 
 test("models of format version 1 open whole, and are not told of repeats, which they never learned", async () => {
-  const whole = await readAdapter(folder);
-  const { echoes, ...rest } = JSON.parse(readFileSync(config, "utf8"));
-  writeFileSync(config, JSON.stringify({ ...rest, version: 1 }));
-  const old = await readAdapter(folder);
-  expect([echoes, old.echoes, old.rank]).toEqual([true, false, 16]);
-  expect(Object.keys(old.parameters)).toEqual(Object.keys(whole.parameters));
+  expect(readFileSync("models/default/short/config.json", "utf8")).toContain('"version": 1');
+  expect(await readAdapter("models/default/short")).toMatchObject({ rank: 16, echoes: false });
   expect(readFileSync("models/multilingual/config.json", "utf8")).toContain('"version": 1');
   expect((await readCompact("models/multilingual")).writer.design).toMatchObject({ controls: true, echoes: false });
+});
+
+test("the default model's second adapter writes sentences of under 15 words, and its first the rest", async () => {
+  edit('"short": true', '"short": false')();
+  const written = [];
+  for (const model of ["default", "models/default/short", folder]) {
+    const captioner = await Captioner.load({ model, cacheFeatures: true });
+    const all = [{}, { words: 15 }].map((controls) => captioner.caption("samples/coffee.jpg", controls));
+    written.push((await Promise.all(all)).map(({ text, confidence }) => `${text} ${confidence}`));
+    await captioner.close();
+  }
+  const [both, short, long] = written;
+  expect(both).toEqual([short[0], long[1]]);
+  expect(both).not.toEqual(short);
+  expect(both).not.toEqual(long);
 });
 
 test("the signals of format version 1 are the ones that saved adapters were trained on", () => {

@@ -19,7 +19,7 @@ const AFTER = [49_189];
 
 export interface Decoder {
   readonly file: Safetensors;
-  readonly program: Program;
+  readonly program: Pick<Program, "run">;
   readonly steering: Steering;
   readonly tokenizer: Tokenizer;
 }
@@ -27,18 +27,26 @@ export interface Decoder {
 /** The keys and values of an image's tokens. No adapter has a part in them, so every request shares them. */
 export class SmolVlmEncoding implements Encoding {
   readonly #decoder: Decoder;
+  readonly #decoderFor: (request: Request) => Decoder;
   readonly #cache = emptyCache();
   readonly #tokens: readonly Node[];
 
-  private constructor(decoder: Decoder, features: Values) {
+  private constructor(decoder: Decoder, features: Values, decoderFor: (request: Request) => Decoder) {
     this.#decoder = decoder;
+    this.#decoderFor = decoderFor;
     this.#tokens = chain(undefined, [...this.#embed(BEFORE), ...splitRows(features), ...this.#embed(AFTER)]);
   }
 
-  static async of(decoder: Decoder, features: Values): Promise<SmolVlmEncoding> {
-    const encoding = new SmolVlmEncoding(decoder, features);
+  /** `decoder` reads the image, and `decoderFor` gives the one that goes on from there. */
+  static async of(
+    decoder: Decoder,
+    features: Values,
+    decoderFor: (request: Request) => Decoder,
+  ): Promise<SmolVlmEncoding> {
+    const encoding = new SmolVlmEncoding(decoder, features, decoderFor);
     const nodes = encoding.#tokens;
     await encoding.#read(
+      decoder,
       encoding.#cache,
       nodes,
       nodes.map(() => undefined),
@@ -58,16 +66,17 @@ export class SmolVlmEncoding implements Encoding {
     moments: readonly (Moment | undefined)[],
     asked: readonly Node[],
     cache: TokenCache = this.#cache,
+    { steering }: Decoder = this.#decoder,
   ): Feeds {
-    return { ...cache.feeds(nodes, asked), ...nodeFeeds(nodes), ...this.#decoder.steering.feeds(moments) };
+    return { ...cache.feeds(nodes, asked), ...nodeFeeds(nodes), ...steering.feeds(moments) };
   }
 
   scorer(request: Request): Scorer {
-    return this.#scorer(request, this.#decoder.steering.prompt(request), (step) => step.text);
+    return this.#scorer(request, this.#decoderFor(request).steering.prompt(request), (step) => step.text);
   }
 
   async plan(request: Request, signal?: AbortSignal): Promise<string> {
-    const { steering, tokenizer } = this.#decoder;
+    const { steering, tokenizer } = this.#decoderFor(request);
     if (!steering.planning) return "";
     // A skeleton is no part of the caption, so the countdowns stand still while it is written.
     const scorer = this.#scorer(request, steering.planning.prompt(request), () => "");
@@ -79,18 +88,19 @@ export class SmolVlmEncoding implements Encoding {
   }
 
   async #read(
+    decoder: Decoder,
     cache: TokenCache,
     nodes: readonly Node[],
     moments: readonly (Moment | undefined)[],
     asked: readonly Node[],
   ): Promise<Float32Array[]> {
-    const results = await this.#decoder.program.run(this.feeds(nodes, moments, asked, cache));
+    const results = await decoder.program.run(this.feeds(nodes, moments, asked, cache, decoder));
     cache.store(nodes, results);
     return splitRows(results.logProbabilities);
   }
 
   #scorer(request: Request, prompt: readonly number[], captionAt: (step: Omit<Step, "parent">) => string): Scorer {
-    const cache = this.#cache.clone();
+    const [decoder, cache] = [this.#decoderFor(request), this.#cache.clone()];
     const momentOf = (step: Omit<Step, "parent">): Moment => ({ request, text: captionAt(step) });
     let tips: readonly Node[] = [];
     return {
@@ -98,11 +108,11 @@ export class SmolVlmEncoding implements Encoding {
         const steps = [...prompt.map((token) => ({ token, text: "" })), ...given];
         const nodes = this.branch(steps.map((step) => step.token));
         tips = nodes.slice(-1);
-        return (await this.#read(cache, nodes, steps.map(momentOf), tips))[0];
+        return (await this.#read(decoder, cache, nodes, steps.map(momentOf), tips))[0];
       },
       advance: (steps: readonly Step[]): Promise<Float32Array[]> => {
         tips = steps.map(({ parent, token }) => grow(tips[parent], embeddingOf(this.#decoder.file, token)));
-        return this.#read(cache, tips, steps.map(momentOf), tips);
+        return this.#read(decoder, cache, tips, steps.map(momentOf), tips);
       },
     };
   }

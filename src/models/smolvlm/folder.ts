@@ -34,6 +34,8 @@ const CONFIG = z.object({
 export interface SavedAdapter {
   readonly rank: number;
   readonly echoes: boolean;
+  /** Whether a second adapter writes its short captions. Training leaves that one behind. */
+  readonly short?: boolean;
   readonly parameters: Tensors;
   readonly training: TrainingRecord;
 }
@@ -49,7 +51,7 @@ export async function readAdapter(folder: string): Promise<SavedAdapter> {
 }
 
 export async function writeAdapter(folder: string, saved: SavedAdapter, card: string): Promise<void> {
-  const { rank, echoes, parameters, training } = saved;
+  const { rank, echoes, short, parameters, training } = saved;
   await writeParameters(join(folder, WEIGHTS_FILE), parameters);
-  await writeSummary(folder, { family: FAMILY, frozen: FROZEN, rank, echoes, training }, card);
+  await writeSummary(folder, { family: FAMILY, frozen: FROZEN, rank, echoes, short, training }, card);
 }

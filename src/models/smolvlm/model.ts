@@ -1,3 +1,4 @@
+import type { Request } from "../../decode/request.js";
 import type { Feeds, Program } from "../../tensor/runtime.js";
 import type { Values } from "../../tensor/tensor.js";
 import { loadTokenizer } from "../../text/tokenizer.js";
@@ -26,7 +27,15 @@ export interface SmolVlm extends Engine {
   encode(features: Values): Promise<SmolVlmEncoding>;
 }
 
-export async function loadSmolVlm(options: EngineOptions, adapter?: Adapter): Promise<SmolVlm> {
+/** From here on, a sentence needs more detail than people's captions have. */
+const LONG_WORDS = 15;
+
+function isLong({ paragraph, words }: Request): boolean {
+  return paragraph || (words?.min ?? 0) >= LONG_WORDS;
+}
+
+/** With `short`, that adapter writes the short captions, and the other is compiled when a long one is first asked for. */
+export async function loadSmolVlm(options: EngineOptions, adapter?: Adapter, short?: Adapter): Promise<SmolVlm> {
   const { weights: file, tokenizerPath } = await openSmolVlm(options);
   const opened: Pick<Program, "close">[] = [{ close: async (): Promise<void> => file.close() }];
   const close = async (): Promise<void> => void (await Promise.all(opened.map((part) => part.close())));
@@ -34,15 +43,25 @@ export async function loadSmolVlm(options: EngineOptions, adapter?: Adapter): Pr
     const tokenizer = await loadTokenizer(tokenizerPath, "<end_of_utterance>");
     const tower = await loadTower(file, options);
     opened.push(tower);
-    const steering = adapter ? adapterSteering(adapter, file, tokenizer) : chatSteering(tokenizer);
-    const traced = traceDecoder(file, KERNELS[options.precision ?? "int8"], steering.adaptation);
-    const outputs = { logProbabilities: traced.logProbabilities, ...cacheOutputs(traced) };
-    const compiled = await compileFrozen(outputs, SMOLVLM, "decoder", options);
-    opened.push(compiled);
-
-    const run: Program["run"] = (feeds) => compiled.run({ ...adapter?.feeds, ...feeds });
-    const decoder = { file, steering, tokenizer, program: { ...compiled, run } };
-    const encode = (features: Values): Promise<SmolVlmEncoding> => SmolVlmEncoding.of(decoder, features);
+    const decoderOf = (own: Adapter | undefined, engine: EngineOptions): Decoder & { compiled(): Promise<Program> } => {
+      const steering = own ? adapterSteering(own, file, tokenizer) : chatSteering(tokenizer);
+      let program: Program | undefined;
+      const compiled = async (): Promise<Program> => {
+        if (program) return program;
+        const traced = traceDecoder(file, KERNELS[options.precision ?? "int8"], steering.adaptation);
+        const outputs = { logProbabilities: traced.logProbabilities, ...cacheOutputs(traced) };
+        program = await compileFrozen(outputs, SMOLVLM, "decoder", engine);
+        opened.push(program);
+        return program;
+      };
+      const run: Program["run"] = async (feeds) => (await compiled()).run({ ...own?.feeds, ...feeds });
+      return { file, steering, tokenizer, program: { run }, compiled };
+    };
+    const decoder = decoderOf(short ?? adapter, options);
+    await decoder.compiled();
+    const long = short ? decoderOf(adapter, { ...options, signal: undefined }) : decoder;
+    const encode = (features: Values): Promise<SmolVlmEncoding> =>
+      SmolVlmEncoding.of(decoder, features, (request) => (isLong(request) ? long : decoder));
     return { tower, tokenizer, decoder, encode, close };
   } catch (error) {
     await close();
