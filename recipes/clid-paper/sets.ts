@@ -84,7 +84,7 @@ export const TASKS: Record<string, Task> = {
 
 export const METHODS = {
   trusted: "trusted only",
-  balanced: "balanced trusted",
+  balanced: "balanced",
   extended: "extended only",
   clid: "CLID",
 };

@@ -65,7 +65,8 @@ function plotOf(set: string, task: Task, results: Results): string {
     const points = precision.map((share, at) => ({
       x: 100 * share,
       y: 100 * (quality[at][measureOf(task)] ?? Number.NaN),
-      label: String(at + 1),
+      // Nearer to 100, the dots lie too close for their numbers.
+      label: share < 0.95 ? String(at + 1) : undefined,
     }));
     return { name, points };
   });
