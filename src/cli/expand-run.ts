@@ -35,7 +35,9 @@ function asText({ out, histogram, texts, images, empty, failed, levels }: Expand
   });
   const rest = [empty > 0 && `${empty} with too little to say`, failed > 0 && `${failed} failed`].filter(Boolean);
   return [
-    printable(`${[`${texts} texts for ${images} images`, ...rest].join(", ")}: ${out}, ${histogram}`),
+    printable(
+      `${[`${texts} ${texts === 1 ? "text" : "texts"} for ${images} ${images === 1 ? "image" : "images"}`, ...rest].join(", ")}: ${out}, ${histogram}`,
+    ),
     "",
     ...columns[0].map((_, row) => columns.map((column) => column[row]).join("  ")),
   ].join("\n");
