@@ -1,7 +1,8 @@
 import { CutlineError } from "../core/errors.js";
 import { Completer, EFFORT } from "./completion.js";
+import { heed } from "./heed.js";
 import { Ranking } from "./ranking.js";
-import { adjust, type Filler, heed, type Refinement, type Written } from "./refine.js";
+import { adjust, type Filler, type Refinement, type Written } from "./refine.js";
 import { END, FULL_STOP, MASK, slotsOf, type Words } from "./refine-words.js";
 import type { Request } from "./request.js";
 import { type Draft, Rules } from "./rules.js";

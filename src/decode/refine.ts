@@ -1,5 +1,5 @@
-import { setImmediate } from "node:timers/promises";
 import { levelRange } from "../text/words.js";
+import { heed } from "./heed.js";
 import { EDGE, END, MASK, slotsOf, UNKNOWN } from "./refine-words.js";
 
 // Iterative refinement (Deng et al., 2020): write every slot at once, then mask and rewrite the least confident.
@@ -63,12 +63,6 @@ export function likeliest(row: Float32Array, allows?: (token: number) => boolean
     }
   }
   return best;
-}
-
-/** A model's pass may never yield to the event loop, and an abort can only arrive through it. */
-export async function heed(signal?: AbortSignal): Promise<void> {
-  if (signal) await setImmediate();
-  signal?.throwIfAborted();
 }
 
 /** The slots up to and including the first end. With no `censor`, where that falls is the model's own choice. */

@@ -1,9 +1,9 @@
-import { setImmediate } from "node:timers/promises";
 import { Random } from "../core/random.js";
 import type { Tokenizer } from "../text/tokenizer.js";
 import { Beam, type BeamSettings, type Decoded } from "./beam.js";
 import { EnforcedGuide } from "./enforced.js";
 import type { Guide } from "./guide.js";
+import { heed } from "./heed.js";
 import { Ranking } from "./ranking.js";
 import { limitsLength, type Request } from "./request.js";
 import type { Scorer, Step } from "./scorer.js";
@@ -89,9 +89,7 @@ async function decode(
       });
     }
     if (batch.length === 0) return lanes.map(({ beam }) => beam.result());
-    // A model's step may never yield to the event loop, and an abort can only arrive through it.
-    if (signal) await setImmediate();
-    signal?.throwIfAborted();
+    await heed(signal);
     rankings = (await scorer.advance(batch)).map((row) => new Ranking(row));
   }
 }

@@ -6,6 +6,8 @@ import { fusions } from "./fusion.js";
 import { anyLength, exactLength, type Lesson, lesson, mentionsOf } from "./lessons.js";
 import { sentencesOf, shortenings } from "./variations.js";
 
+const EXTENDED_A_VISIT = 2;
+
 /** A length that leaves no doubt that the text is long. A loose one would teach the model to fill any limit. */
 function tightLength(text: string, random: Random): Partial<Request> {
   const count = countWords(text);
@@ -46,6 +48,11 @@ export function fusedLessons(paragraph: readonly string[], caption: string | und
   const shorter = texts.slice(0, -1).filter((text) => countWords(text) < 25);
   if (shorter.length > 0 && random.chance(0.35)) chosen.push(random.pick(shorter));
   return chosen.map((text) => lesson(text, someMentions(text, random), tightLength(text, random)));
+}
+
+/** The few of an image's extended texts that one visit takes. */
+export function someExtended<T>(all: readonly T[], random: Random): T[] {
+  return random.shuffled(all).slice(0, EXTENDED_A_VISIT);
 }
 
 /** A caption that may be wrong always comes with its length, so it never shapes a plain one. It is scored with no `random`. */

@@ -72,14 +72,16 @@ export class SmolVlmEncoding implements Encoding {
   }
 
   scorer(request: Request): Scorer {
-    return this.#scorer(request, this.#decoderFor(request).steering.prompt(request), (step) => step.text);
+    const decoder = this.#decoderFor(request);
+    return this.#scorer(decoder, request, decoder.steering.prompt(request), (step) => step.text);
   }
 
   async plan(request: Request, signal?: AbortSignal): Promise<string> {
-    const { steering, tokenizer } = this.#decoderFor(request);
+    const decoder = this.#decoderFor(request);
+    const { steering, tokenizer } = decoder;
     if (!steering.planning) return "";
     // A skeleton is no part of the caption, so the countdowns stand still while it is written.
-    const scorer = this.#scorer(request, steering.planning.prompt(request), () => "");
+    const scorer = this.#scorer(decoder, request, steering.planning.prompt(request), () => "");
     return writePlan(scorer, { ...tokenizer, end: steering.planning.end }, request, signal);
   }
 
@@ -99,8 +101,13 @@ export class SmolVlmEncoding implements Encoding {
     return splitRows(results.logProbabilities);
   }
 
-  #scorer(request: Request, prompt: readonly number[], captionAt: (step: Omit<Step, "parent">) => string): Scorer {
-    const [decoder, cache] = [this.#decoderFor(request), this.#cache.clone()];
+  #scorer(
+    decoder: Decoder,
+    request: Request,
+    prompt: readonly number[],
+    captionAt: (step: Omit<Step, "parent">) => string,
+  ): Scorer {
+    const cache = this.#cache.clone();
     const momentOf = (step: Omit<Step, "parent">): Moment => ({ request, text: captionAt(step) });
     let tips: readonly Node[] = [];
     return {

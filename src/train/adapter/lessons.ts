@@ -12,13 +12,12 @@ import {
   lesson,
   mentionsOf,
 } from "../lessons.js";
-import { extendedLesson, fusedLessons, paragraphLesson } from "../long-lessons.js";
+import { extendedLesson, fusedLessons, paragraphLesson, someExtended } from "../long-lessons.js";
 import { withName } from "../names.js";
 import { sentencesOf } from "../variations.js";
 
 /** An image with more captions than this gives a different few on each visit. */
 const CAPTIONS_A_VISIT = 5;
-const EXTENDED_A_VISIT = 2;
 
 /** The kinds of lesson that a caption can give, each with the controls that explain why it differs from the usual. */
 function controlledLessons(sentences: readonly string[], texts: readonly string[], random: Random): Lesson[] {
@@ -84,6 +83,6 @@ export function lessonsOf(
 ): Lesson[] {
   const { texts, extended = [] } = example;
   const trusted = texts.length > 0 ? trustedLessons(texts, captioned, random) : [];
-  const some = random.shuffled(extended).slice(0, EXTENDED_A_VISIT);
+  const some = someExtended(extended, random);
   return [...trusted, ...some.map((text) => extendedLesson(text, random))];
 }

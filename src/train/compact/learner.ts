@@ -21,7 +21,7 @@ import { dropOut, type Images, regionsOf } from "./images.js";
 import { lessonsOf, type Material, scoredLessons, trueSkeletons } from "./lessons.js";
 import { traceObjective } from "./objective.js";
 import { feedsOf, passesOf, type Row, rowsOf, targetsIn } from "./packing.js";
-import { addGradients } from "./passes.js";
+import { sumPasses } from "./passes.js";
 import type { Skeletons } from "./skeletons.js";
 import { isFixed } from "./weights.js";
 
@@ -101,16 +101,11 @@ export async function compactLearner(model: SavedCompact, data: Data, options: E
   ): Promise<Loss & { gradients: Tensors }> => {
     const rows: Row[] = [];
     for (const visit of visits) rows.push(...(await rowsFor(visit, program === backward)));
-    let [total, tokens] = [0, 0];
-    let summed: Tensors | undefined;
-    for (const pass of passesOf(rows)) {
-      signal?.throwIfAborted();
+    return sumPasses(passesOf(rows), signal, async (pass) => {
       const { likelihoods, ...results } = await program.run({ ...parameters, ...feedsOf(pass, script, labels.size) });
-      for (const likelihood of likelihoods.data) total -= likelihood;
-      for (const row of pass) tokens += targetsIn(row);
-      summed = addGradients(summed, results);
-    }
-    return { total, tokens, gradients: summed ?? {} };
+      const total = likelihoods.data.reduce((nats, likelihood) => nats - likelihood, 0);
+      return { total, tokens: pass.reduce((count, row) => count + targetsIn(row), 0), results };
+    });
   };
 
   return {

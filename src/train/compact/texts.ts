@@ -3,14 +3,13 @@ import type { Lang } from "../../decode/languages/index.js";
 import type { Request } from "../../decode/request.js";
 import { endsSentence } from "../../text/words.js";
 import { anyLength, byConsensus, lengthLessons, mentionsOf, NO_CONTROLS } from "../lessons.js";
-import { extendedLesson, fusedLessons, paragraphLesson } from "../long-lessons.js";
+import { extendedLesson, fusedLessons, paragraphLesson, someExtended } from "../long-lessons.js";
 import { withName, withTown } from "../names.js";
 import { sentencesOf } from "../variations.js";
 import type { Sentence } from "./corpus.js";
 
 /** An image with more captions than this gives a different few on each visit. */
 const SENTENCES_A_VISIT = 6;
-const EXTENDED_A_VISIT = 2;
 /** Ranking costs the square of this. */
 const MOST_RANKED = 20;
 /** How often a sentence is asked for with each control. */
@@ -90,7 +89,7 @@ export function extendedText(sentence: Sentence, controls: boolean, random?: Ran
 }
 
 export function extendedTexts(sentences: readonly Sentence[], controls: boolean, random: Random): Asked[] {
-  const some = random.shuffled(sentences).slice(0, EXTENDED_A_VISIT);
+  const some = someExtended(sentences, random);
   return some.map((sentence) => extendedText(sentence, controls, random));
 }
 

@@ -9,7 +9,7 @@ import { muon } from "../../tensor/muon.js";
 import { compile, type Program } from "../../tensor/runtime.js";
 import type { Values } from "../../tensor/tensor.js";
 import type { Images } from "../compact/images.js";
-import { addGradients } from "../compact/passes.js";
+import { sumPasses } from "../compact/passes.js";
 import { isFixed } from "../compact/weights.js";
 import { allTexts, type Example } from "../examples.js";
 import type { Learner, Loss, Pace, Visit } from "../learner.js";
@@ -45,18 +45,12 @@ export async function labertLearner(model: SavedLabert, images: Images, { thread
       ...masked(network.words.layOut(random.pick(allTexts(example))), random),
       features,
     }));
-    let [total, tokens] = [0, 0];
-    let summed: Tensors | undefined;
-    for (const pass of passesByLevel(exercises, design)) {
-      signal?.throwIfAborted();
+    return sumPasses(passesByLevel(exercises, design), signal, async (pass) => {
       const [seen, targets] = [pass.map(({ features }) => features), pass.flatMap((exercise) => exercise.targets)];
       const feeds = { ...imageFeeds(seen, design), ...slotFeeds(pass[0].level, pass, model), ...targetFeeds(targets) };
       const { loss, ...results } = await program.run({ ...parameters, ...feeds });
-      total += loss.data[0];
-      for (const target of targets) tokens += weightOf(target);
-      summed = addGradients(summed, results);
-    }
-    return { total, tokens, gradients: summed ?? {} };
+      return { total: loss.data[0], tokens: targets.reduce((count, target) => count + weightOf(target), 0), results };
+    });
   };
 
   return {
