@@ -21,6 +21,14 @@ export interface Decoded {
   readonly forced: boolean;
 }
 
+/** A search's progress. */
+export interface Draft {
+  /** The likeliest text so far. A later draft may take back any of it beyond `settled`. */
+  readonly text: string;
+  /** The words that every hypothesis starts with, and so the caption too. */
+  readonly settled: string;
+}
+
 export interface BeamSettings {
   readonly width: number;
   readonly lengthPenalty: number;
@@ -79,6 +87,14 @@ export class Beam<State> {
     if (!this.#best) throw new Error("The search has not finished");
     const { move, logProbability, tokens, forced } = this.#best;
     return { text: move.text, confidence: Math.min(1, Math.exp(logProbability / tokens)), forced };
+  }
+
+  /** `steps` are what `advance` last gave. */
+  draft(steps: readonly Step[]): Draft {
+    const texts = [...steps, ...(this.#best ? [this.#best.move] : [])].map(({ text }) => text);
+    let shared = 0;
+    while (shared < texts[0].length && texts.every((text) => text[shared] === texts[0][shared])) shared++;
+    return { text: this.#best?.move.text ?? texts[0], settled: texts[0].slice(0, shared).replace(/\s*\S*$/, "") };
   }
 
   #expand(parent: number, ranking: Ranking): Hypothesis<State>[] {

@@ -1,6 +1,6 @@
 import { Random } from "../core/random.js";
 import type { Tokenizer } from "../text/tokenizer.js";
-import { Beam, type BeamSettings, type Decoded } from "./beam.js";
+import { Beam, type BeamSettings, type Decoded, type Draft } from "./beam.js";
 import { EnforcedGuide } from "./enforced.js";
 import type { Guide } from "./guide.js";
 import { heed } from "./heed.js";
@@ -10,14 +10,20 @@ import type { Scorer, Step } from "./scorer.js";
 import { prefixTokens, stepsOf } from "./steps.js";
 import { UnenforcedGuide } from "./unenforced.js";
 
-export type { Decoded };
+export type { Decoded, Draft };
 
-export interface SearchOptions {
+/** How a caller follows a search, and stops it. */
+export interface Watch {
+  readonly signal?: AbortSignal;
+  /** Called after each token of `search`. */
+  readonly onDraft?: (draft: Draft) => void;
+}
+
+export interface SearchOptions extends Watch {
   /** The default is 4 for `search`, or 6 with no limit to meet. For `sample` it is the beams per sample: 2 if a control needs planning, else 1. */
   readonly beams?: number;
   /** Captions compete on log-probability over tokens to this power, so more favours longer ones. `search` only. */
   readonly lengthPenalty?: number;
-  readonly signal?: AbortSignal;
 }
 
 const LIMITED: BeamSettings = { width: 4, lengthPenalty: 0.6 };
@@ -32,11 +38,11 @@ export async function search(
   scorer: Scorer,
   tokenizer: Tokenizer,
   request: Request,
-  { beams, lengthPenalty, signal }: SearchOptions = {},
+  { beams, lengthPenalty, ...watch }: SearchOptions = {},
 ): Promise<Decoded> {
   const usual = limitsLength(request) || request.paragraph ? LIMITED : FREE;
   const settings = { width: beams ?? usual.width, lengthPenalty: lengthPenalty ?? usual.lengthPenalty };
-  const [best] = await decode(scorer, tokenizer, request, [settings], signal);
+  const [best] = await decode(scorer, tokenizer, request, [settings], watch);
   return best;
 }
 
@@ -57,7 +63,7 @@ export async function sample(
       const random = new Random(seed, round, i);
       return { width, lengthPenalty: 0, draw: (ranking) => ranking.draw(topP, random) };
     });
-    for (const drawn of await decode(scorer, tokenizer, request, settings, signal)) {
+    for (const drawn of await decode(scorer, tokenizer, request, settings, { signal })) {
       (samples.some(({ text }) => text === drawn.text) ? repeats : samples).push(drawn);
     }
   }
@@ -70,7 +76,7 @@ async function decode(
   tokenizer: Tokenizer,
   request: Request,
   settings: readonly BeamSettings[],
-  signal?: AbortSignal,
+  { signal, onDraft }: Watch,
 ): Promise<Decoded[]> {
   signal?.throwIfAborted();
   const { enforce, prefix } = request;
@@ -89,6 +95,7 @@ async function decode(
       });
     }
     if (batch.length === 0) return lanes.map(({ beam }) => beam.result());
+    onDraft?.(lanes[0].beam.draft(batch));
     await heed(signal);
     rankings = (await scorer.advance(batch)).map((row) => new Ranking(row));
   }

@@ -1,5 +1,5 @@
 import { CutlineError } from "../core/errors.js";
-import { type Controls, LIMITS, rangeOf } from "../decode/controls.js";
+import { type Controls, LIMITS, parseControls, rangeOf } from "../decode/controls.js";
 import type { Lang } from "../decode/languages/index.js";
 import { MOST_WORDS } from "../decode/refine-words.js";
 import type { Request } from "../decode/request.js";
@@ -60,4 +60,11 @@ export function refuseUnsupported(
   if (words && (typeof words === "object" ? words : rangeOf(words)).min > mostWords) {
     throw new CutlineError("unsupported_control", `words above ${mostWords} is not supported by the model ${name}`);
   }
+}
+
+/** Checks controls for this model. With no `lang`, it writes its usual language. */
+export function requestFor(abilities: Abilities, controls: Controls): Request {
+  const request = parseControls({ ...controls, lang: controls.lang ?? abilities.languages[0] });
+  refuseUnsupported(abilities, request);
+  return request;
 }

@@ -1,6 +1,6 @@
 import { neutralised, skeletonFrom } from "../decode/plan.js";
 import type { Request } from "../decode/request.js";
-import { type Decoded, sample, search } from "../decode/search.js";
+import { type Decoded, sample, search, type Watch } from "../decode/search.js";
 import { skeletonOf } from "../text/skeleton.js";
 import type { Tokenizer } from "../text/tokenizer.js";
 import { countWords } from "../text/words.js";
@@ -58,11 +58,11 @@ export async function writeCaption(
   { name: model, alwaysPlans, tokenizer }: Author,
   encoding: Encoding,
   asked: Request,
-  signal?: AbortSignal,
+  { signal, onDraft }: Watch = {},
 ): Promise<Caption> {
   let plan = asked.skeleton && neutralised(asked.skeleton, asked);
   if (alwaysPlans || asked.predictSkeleton) plan ??= skeletonFrom(await encoding.plan(asked, signal), asked);
   const request = { ...asked, skeleton: plan };
-  const best = await search(encoding.scorer(request), tokenizer, request, { signal });
+  const best = await search(encoding.scorer(request), tokenizer, request, { signal, onDraft });
   return captionOf(model, request, best, () => sample(encoding.scorer(request), tokenizer, request, { signal }));
 }

@@ -41,10 +41,10 @@ export class Captioner {
     if (!handsOver) refuseUnsupported(abilities, request);
     return this.#inTurn(signal, async () => {
       const file = await readImage(image);
-      if (!handsOver) return this.#model.caption(file, request, signal);
+      if (!handsOver) return (await this.#model.caption(file, request, { signal })).caption;
       this.#multilingual ??= await LoadedModel.load(modelFor(request.lang), { ...this.#options, signal });
       refuseUnsupported(this.#multilingual.abilities, request);
-      return this.#multilingual.caption(file, request, signal);
+      return (await this.#multilingual.caption(file, request, { signal })).caption;
     });
   }
 

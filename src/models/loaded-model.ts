@@ -1,4 +1,6 @@
+import { LRUCache } from "lru-cache";
 import type { Request } from "../decode/request.js";
+import type { Watch } from "../decode/search.js";
 import { type Abilities, abilitiesFrom } from "./abilities.js";
 import type { Caption } from "./caption.js";
 import { configOf } from "./config.js";
@@ -7,36 +9,53 @@ import type { LoadOptions } from "./load-options.js";
 import { contentHash, FeatureCache, featuresOf, type ImageFile } from "./tower.js";
 import type { Write, Writer } from "./writer.js";
 
-/** One model, and its encoding of the last image that it saw. It serves one call at a time. */
+export interface KeepOptions extends Omit<LoadOptions, "model"> {
+  /** How many images' encodings to keep. One of `default`'s takes about 5 MB. */
+  encodings?: number;
+}
+
+export interface Written {
+  readonly caption: Caption;
+  /** Whether the image's encoding was there already. */
+  readonly reused: boolean;
+}
+
+/** One model, and its encodings of the images that it saw last. Calls may overlap. */
 export class LoadedModel {
   readonly abilities: Abilities;
   readonly #writer: Writer;
   readonly #features?: FeatureCache;
-  #latest?: { readonly hash: string; readonly write: Write };
+  readonly #recent: LRUCache<string, Promise<Write>>;
 
-  private constructor(abilities: Abilities, writer: Writer, { cacheFeatures, cacheDir }: LoadOptions) {
+  private constructor(abilities: Abilities, writer: Writer, { cacheFeatures, cacheDir, encodings = 1 }: KeepOptions) {
     this.abilities = abilities;
     this.#writer = writer;
     this.#features = cacheFeatures ? new FeatureCache(writer.tower, cacheDir) : undefined;
+    this.#recent = new LRUCache({ max: encodings });
   }
 
-  static async load(model: string, options: LoadOptions): Promise<LoadedModel> {
+  static async load(model: string, options: KeepOptions): Promise<LoadedModel> {
     const config = await configOf(model);
     return new LoadedModel(abilitiesFrom(config), await loadWriter(config, options), options);
   }
 
-  async caption(image: ImageFile, request: Request, signal?: AbortSignal): Promise<Caption> {
-    const { tower, boxes, look } = this.#writer;
+  async caption(image: ImageFile, request: Request, watch: Watch = {}): Promise<Written> {
     const hash = contentHash(image.bytes);
-    if (this.#latest?.hash !== hash) {
-      const features = await (this.#features?.features(hash, () => image, boxes) ?? featuresOf(tower, image, boxes));
-      signal?.throwIfAborted();
-      this.#latest = { hash, write: await look(features) };
-    }
-    return this.#latest.write(request, signal);
+    // A failure names the file of the call that met it, so a call that only waited for it tries for itself.
+    const kept = this.#recent.has(hash) ? await this.#recent.get(hash)?.catch(() => undefined) : undefined;
+    const write = kept ?? (await this.#look(hash, image));
+    return { caption: await write(request, watch), reused: kept !== undefined };
   }
 
   close(): Promise<void> {
     return this.#writer.close();
+  }
+
+  #look(hash: string, image: ImageFile): Promise<Write> {
+    const { tower, boxes, look } = this.#writer;
+    const looking = (this.#features?.features(hash, () => image, boxes) ?? featuresOf(tower, image, boxes)).then(look);
+    this.#recent.set(hash, looking);
+    looking.catch(() => this.#recent.delete(hash));
+    return looking;
   }
 }

@@ -1,4 +1,5 @@
 import type { Request } from "../decode/request.js";
+import type { Watch } from "../decode/search.js";
 import type { Values } from "../tensor/tensor.js";
 import type { Abilities } from "./abilities.js";
 import { type Caption, writeCaption } from "./caption.js";
@@ -6,7 +7,7 @@ import type { Engine } from "./model.js";
 import type { Box, Tower } from "./tower.js";
 
 /** Captions one image, for any number of requests. */
-export type Write = (request: Request, signal?: AbortSignal) => Promise<Caption>;
+export type Write = (request: Request, watch?: Watch) => Promise<Caption>;
 
 /** A model in memory, with its way of decoding: what `Captioner` needs of every network. */
 export interface Writer {
@@ -22,8 +23,8 @@ export function leftToRight({ tower, tokenizer, encode, close }: Engine, abiliti
     tower,
     async look(features: Values): Promise<Write> {
       const encoding = await encode(features);
-      return (request: Request, signal?: AbortSignal): Promise<Caption> =>
-        writeCaption({ ...abilities, tokenizer }, encoding, request, signal);
+      return (request: Request, watch?: Watch): Promise<Caption> =>
+        writeCaption({ ...abilities, tokenizer }, encoding, request, watch);
     },
     close,
   };

@@ -56,7 +56,13 @@ describe.each(Object.entries(MODELS))("with %s model", { timeout: 300_000 }, (_,
     const property = fc.asyncProperty(controlsArbitrary(), models, beams, async (controls, model, width) => {
       const request = accepted(controls);
       fc.pre(request !== undefined);
-      const { text, confidence } = await search(new FakeScorer(model()), tokenizer, request, { beams: width });
+      const settled: string[] = [];
+      const { text, confidence } = await search(new FakeScorer(model()), tokenizer, request, {
+        beams: width,
+        onDraft: (draft) => settled.push(draft.settled),
+      });
+      // What a stream has sent is never taken back.
+      expect(settled.filter((start, i) => !(settled[i + 1] ?? text).startsWith(start))).toEqual([]);
       expect(violations(text, controls), text).toEqual([]);
       expect(confidence).toBeGreaterThanOrEqual(0);
       expect(confidence).toBeLessThanOrEqual(1);

@@ -1,5 +1,6 @@
 import { refined, refinedSamples } from "../../decode/refiner.js";
 import type { Request } from "../../decode/request.js";
+import type { Watch } from "../../decode/search.js";
 import type { Values } from "../../tensor/tensor.js";
 import { type Caption, captionOf } from "../caption.js";
 import type { EngineOptions } from "../engine.js";
@@ -22,7 +23,7 @@ export async function loadLabert(
     boxes: boxesOf(saved.design),
     async look(features: Values): Promise<Write> {
       const reviser = await network.see(features);
-      return async (request: Request, signal?: AbortSignal): Promise<Caption> =>
+      return async (request: Request, { signal }: Watch = {}): Promise<Caption> =>
         captionOf(name, request, await refined(reviser, request, { signal }), () =>
           refinedSamples(reviser, request, signal),
         );
