@@ -7,14 +7,36 @@ import { withLock } from "../src/models/hub/lock.js";
 
 const COMPILER = "node_modules/typescript/bin/tsc";
 const STAGING = "dist/.staging";
-const FINGERPRINT = "dist/.fingerprint";
-const COMMAND = "dist/cli/main.js";
+const SETTINGS = ["tsconfig*.json", "package*.json", "scripts/*.ts"];
 
-function fingerprint(): string {
-  const hash = createHash("sha256");
-  const inputs = globSync(["src/**", "tsconfig*.json", "package*.json", "scripts/build.ts"]).sort();
-  for (const path of inputs) hash.update(`\0${path}\0`).update(readFileSync(path));
-  return hash.digest("hex");
+/** A share of dist/ that is rebuilt on its own. */
+interface Part {
+  readonly name: string;
+  readonly sources: string;
+  /** The files of dist/ that it makes. */
+  readonly outputs: string[];
+  /** One of them, whose absence shows that dist/ was cleared. */
+  readonly witness: string;
+  /** Builds into STAGING. Gives the files that it read besides `sources`, or undefined if it failed. */
+  make(): Promise<string[] | undefined>;
+}
+
+const PARTS: Part[] = [
+  { name: "node", sources: "src/**", outputs: ["**", "!studio/**"], witness: "cli/main.js", make: compile },
+  { name: "studio", sources: "studio/**", outputs: ["studio/**"], witness: "studio/index.html", make: bundle },
+];
+
+async function compile(): Promise<string[] | undefined> {
+  const command = [COMPILER, "-p", "tsconfig.build.json", "--outDir", STAGING];
+  if (spawnSync(process.execPath, command, { stdio: "inherit" }).status !== 0) return undefined;
+  referenceNodeTypes(join(STAGING, "index.d.ts"));
+  chmodSync(join(STAGING, "cli/main.js"), 0o755);
+  return [];
+}
+
+async function bundle(): Promise<string[]> {
+  const { bundleStudio } = await import("./bundle-studio.js");
+  return bundleStudio(join(STAGING, "studio"));
 }
 
 /** The declarations name Node's globals, and a consumer's compiler loads no package of types unless it is asked to. */
@@ -22,34 +44,43 @@ function referenceNodeTypes(path: string): void {
   writeFileSync(path, `/// <reference types="node" />\n${readFileSync(path, "utf8")}`);
 }
 
-/** Replaces dist/ a whole file at a time, so that a test run which is using it never finds a file missing or cut. */
-function publish(): void {
+function fingerprint(patterns: string[]): string {
+  const hash = createHash("sha256");
+  for (const path of globSync(patterns).sort()) hash.update(`\0${path}\0`).update(readFileSync(path));
+  return hash.digest("hex");
+}
+
+/** Replaces files whole, one at a time, so that a test run which is using dist/ never finds one missing or cut. */
+function publish({ outputs }: Part): void {
   const built = new Set(globSync("**", { cwd: STAGING }));
   for (const file of built) {
     const target = join("dist", file);
     mkdirSync(dirname(target), { recursive: true });
-    if (target === join(COMMAND)) chmodSync(join(STAGING, file), 0o755);
     renameSync(join(STAGING, file), target);
   }
-  for (const file of globSync("**", { cwd: "dist" })) {
+  for (const file of globSync(outputs, { cwd: "dist" })) {
     if (!built.has(file)) rmSync(join("dist", file));
   }
 }
 
 /** npm runs this before `npx cutline` and `npm pack` too, so it does nothing when the sources are unchanged. */
-function build(): void {
-  const sources = fingerprint();
-  if (existsSync(COMMAND) && existsSync(FINGERPRINT) && readFileSync(FINGERPRINT, "utf8") === sources) return;
+async function build(part: Part): Promise<void> {
+  const record = `dist/.fingerprint-${part.name}`;
+  const own = fingerprint([part.sources, ...SETTINGS]);
+  const stamp = (borrowed: string[]): string => [own + fingerprint(borrowed), ...borrowed].join("\n");
+  const last = existsSync(record) ? readFileSync(record, "utf8") : "";
+  if (existsSync(join("dist", part.witness)) && last === stamp(last.split("\n").slice(1))) return;
   rmSync(STAGING, { recursive: true, force: true });
-  const compile = [COMPILER, "-p", "tsconfig.build.json", "--outDir", STAGING];
-  if (spawnSync(process.execPath, compile, { stdio: "inherit" }).status !== 0) {
+  const borrowed = await part.make();
+  if (!borrowed) {
     process.exitCode = 1;
     return;
   }
-  referenceNodeTypes(join(STAGING, "index.d.ts"));
-  publish();
+  publish(part);
   rmSync(STAGING, { recursive: true });
-  writeFileSync(FINGERPRINT, sources);
+  writeFileSync(record, stamp(borrowed));
 }
 
-await withLock(STAGING, build);
+await withLock(STAGING, async () => {
+  for (const part of PARTS) await build(part);
+});
