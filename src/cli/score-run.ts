@@ -1,6 +1,6 @@
 import { parseDatasetColumns } from "../datasets/dataset-columns.js";
 import { score } from "../score/score.js";
-import { countsLine, imageTable, levelTable, scoreTable, type Table } from "../score/tables.js";
+import { countsLine, imageTable, levelTable, relationTable, scoreTable, type Table } from "../score/tables.js";
 import type { ScoreResult, SystemScores } from "../score/types.js";
 import { printable } from "./printable.js";
 import { Progress } from "./progress.js";
@@ -25,9 +25,11 @@ export async function printScores(candidates: string, other: string | undefined,
 
 function asText(result: ScoreResult, candidates: string, other?: string): string {
   const heading = other ? [`A: ${candidates}`, `B: ${other}`] : [];
+  const relations = relationTable(result);
   return [
     [...heading, countsLine(result.counts)].map(printable).join("\n"),
     aligned(scoreTable(result)),
+    ...(relations ? [aligned(relations)] : []),
     ...(result.other ? [...details(result, "A\n"), ...details(result.other, "B\n")] : details(result, "")),
     `signature: ${result.signature}`,
   ].join("\n\n");

@@ -7,6 +7,7 @@ import { control } from "./control.js";
 import type { Pair } from "./join.js";
 import { type Item, type Measured, meanOf, pooled } from "./metric.js";
 import type { Metric, ScoreName, Scores } from "./names.js";
+import { relationShares } from "./relation-shares.js";
 import { repetition } from "./repetition.js";
 import { rougeL } from "./rouge.js";
 import type { Settings } from "./settings.js";
@@ -46,6 +47,7 @@ const MEASURE: Record<Metric, (corpus: Corpus) => Found | Promise<Found>> = {
     return { genderedWords: pooled(counts, 1, (sums) => sums[0]) };
   },
   length: ({ pairs }) => ({ meanWords: meanOf(Float64Array.from(pairs, ({ words }) => words)) }),
+  discourse: ({ pairs }) => relationShares(pairs),
 };
 
 /** Every chosen score that applies to at least one caption. */

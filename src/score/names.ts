@@ -11,6 +11,7 @@ export const METRICS = {
   repetition: ["repetition"],
   gender: ["genderedWords"],
   length: ["meanWords"],
+  discourse: ["visibleShare", "metaShare", "storyShare"],
 } as const;
 
 export type Metric = keyof typeof METRICS;
@@ -40,6 +41,9 @@ export const LABELS: Record<ScoreName, string> = {
   repetition: "Repetition",
   genderedWords: "Gendered words",
   meanWords: "Mean words",
+  visibleShare: "Visible share",
+  metaShare: "Meta share",
+  storyShare: "Story share",
 };
 
 /** The scores that judge a caption against its references, the most telling first. */

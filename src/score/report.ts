@@ -7,7 +7,7 @@ import { STYLE } from "./report-style.js";
 import type { Settings } from "./settings.js";
 import type { Skeletons } from "./skeleton-overlap.js";
 import { imageScores, type System } from "./system.js";
-import { countsLine, levelTable, scoreTable, shown, type Table } from "./tables.js";
+import { countsLine, levelTable, relationTable, scoreTable, shown, type Table } from "./tables.js";
 import { thumbnailOf } from "./thumbnail.js";
 import type { ScoreResult } from "./types.js";
 
@@ -20,6 +20,9 @@ interface Run {
 
 const EXAMPLES = 6;
 const REFERENCES_SHOWN = 3;
+const ABOUT_RELATIONS =
+  "A Visible caption says what is in the image, a Meta caption when, where or how it was taken, and a Story caption " +
+  "gives background. A classifier guesses these from the text alone, and one caption may have several.";
 const POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
 
 /** Writes one page that loads nothing and runs nothing. */
@@ -32,6 +35,10 @@ export async function writeReport(path: string, { result, systems, skeletons, se
       `By length level${systems.length > 1 ? ` (${"AB"[at]})` : ""}`,
     ),
   );
+  const relations = relationTable(result);
+  const discourse = relations
+    ? ["<h2>Discourse</h2>", element("p", ABOUT_RELATIONS, "note"), grid([tableCard(relations)])]
+    : [];
   const plots = [
     spreadPlot(systems),
     lengthPlot(systems),
@@ -50,6 +57,7 @@ export async function writeReport(path: string, { result, systems, skeletons, se
     warnings.length > 0 ? `<ul class="warnings">${warnings.join("")}</ul>` : "",
     "<h2>Scores</h2>",
     systems.length > 1 ? overall + grid(levels) : grid([overall, ...levels]),
+    ...discourse,
     "<h2>Plots</h2>",
     grid(plots.filter(Boolean).map((plot) => `<figure class="card">${plot}</figure>`)),
     ...(await extremes(systems[0], systems.length > 1 ? " of A" : "")),
@@ -90,7 +98,7 @@ async function example(system: System, at: number, name: ScoreName): Promise<str
   ].join("");
 }
 
-function tableCard([[, ...headings], ...rows]: Table, title: string): string {
+function tableCard([[corner, ...headings], ...rows]: Table, title: string = corner): string {
   const row = (tag: string, cells: string[]): string => `<tr>${cells.map((cell) => element(tag, cell)).join("")}</tr>`;
   const body = rows.map((cells) => row("td", cells)).join("");
   return `<div class="card"><table>${row("th", [title, ...headings])}${body}</table></div>`;

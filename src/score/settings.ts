@@ -17,7 +17,7 @@ export interface Settings {
 }
 
 const LANGUAGES = ["en", "fr", "it", "de", "es", "hi"] as const;
-const ENGLISH_ONLY: readonly Metric[] = ["spice", "chair", "skeleton", "gender"];
+const ENGLISH_ONLY: readonly Metric[] = ["spice", "chair", "skeleton", "gender", "discourse"];
 
 const text = z.string().min(1).describe("a string that is not empty");
 const flag = z.boolean().describe("true or false");

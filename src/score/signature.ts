@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import { IDENTITY } from "./discourse-weights.js";
 import type { Metric } from "./names.js";
 import type { Settings } from "./settings.js";
 import type { ScoreCounts } from "./types.js";
@@ -10,6 +11,7 @@ const VARIANTS: Partial<Record<Metric, string>> = {
   spice: "spice:lite",
   chair: "chair:instances+references",
   skeleton: "skeleton:union",
+  discourse: `discourse:text-v${IDENTITY.version}`,
 };
 
 /** Everything but the captions themselves that a score depends on, in sacreBLEU's style. */

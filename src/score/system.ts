@@ -4,6 +4,7 @@ import { scoresByLevel } from "./levels.js";
 import { append } from "./match.js";
 import { type Measures, scoresOf } from "./measures.js";
 import type { ScoreName } from "./names.js";
+import { relationChange, relationCounts } from "./relation-shares.js";
 import type { Settings } from "./settings.js";
 import type { ImageScores, ScoreOptions, ScoreResult, SystemScores } from "./types.js";
 
@@ -26,10 +27,12 @@ export function drawsOf(pairs: readonly Pair[], measures: Measures, { resamples,
 export function summaryOf(system: System, { byLevel, perImage }: ScoreOptions): SystemScores {
   const { pairs, measures, draws, counts } = system;
   const intervals = Object.fromEntries([...draws].map(([name, scores]) => [name, intervalOf(scores)]));
+  const relations = relationCounts(measures);
   return {
     scores: scoresOf(measures, (measured) => measured.corpus()),
     ...(draws.size > 0 && { intervals }),
     counts,
+    ...(relations && { relations }),
     ...(byLevel && { byLevel: scoresByLevel(pairs, measures) }),
     ...(perImage && { perImage: pairs.map((_, at) => imageScores(system, at)) }),
   };
@@ -58,6 +61,8 @@ export function compare(first: System, second: System): ScoreResult["comparison"
     comparison[name] = draws?.some(Number.isFinite)
       ? { difference, interval: intervalOf(draws), p: pValue(difference, draws, first.counts.images) }
       : { difference };
+    const change = relationChange(name, difference, rival);
+    if (change !== undefined) comparison[name].change = change;
   }
   return comparison;
 }

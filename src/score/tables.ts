@@ -1,3 +1,4 @@
+import { RELATIONS } from "./discourse.js";
 import { LABELS, namesIn, QUALITY, type ScoreName, type Scores } from "./names.js";
 import type { ImageScores, Interval, LevelScores, ScoreCounts, ScoreResult } from "./types.js";
 
@@ -44,6 +45,24 @@ export function scoreTable({ scores, intervals, other, comparison }: ScoreResult
 function significance(p: number | undefined): string {
   if (p === undefined) return "-";
   return `${p < 0.05 ? "* " : ""}${p < 0.0005 ? "<0.001" : p.toFixed(3)}`;
+}
+
+/** The skeleton paper's Table 7, with B as the baseline. */
+export function relationTable({ relations, other, comparison }: ScoreResult): Table | undefined {
+  if (!relations) return undefined;
+  const theirs = other?.relations;
+  return [
+    ["Captions by relation", ...(theirs ? ["A", "B", "B to A"] : ["count"])],
+    ...RELATIONS.map((relation) => [
+      relation[0].toUpperCase() + relation.slice(1),
+      String(relations[relation]),
+      ...(theirs ? [String(theirs[relation]), percentChange(comparison?.[`${relation}Share`]?.change)] : []),
+    ]),
+  ];
+}
+
+function percentChange(change: number | undefined): string {
+  return change === undefined ? "-" : `${change > 0 ? "+" : ""}${(100 * change).toFixed(2)}%`;
 }
 
 export function levelTable(levels: readonly LevelScores[]): Table {

@@ -1,5 +1,6 @@
 import type { ColumnChoice } from "../datasets/column-choice.js";
 import type { Controls } from "../decode/controls.js";
+import type { Relation } from "./discourse.js";
 import type { Metric, ScoreName, Scores } from "./names.js";
 
 /** An image, named by `id`, `file` or both, with its caption or captions. */
@@ -84,6 +85,8 @@ export interface SystemScores {
   scores: Scores;
   intervals?: Partial<Record<ScoreName, Interval>>;
   counts: ScoreCounts;
+  /** How many captions have each discourse relation. One caption may have several, or none. */
+  relations?: Record<Relation, number>;
   byLevel?: LevelScores[];
   perImage?: ImageScores[];
 }
@@ -91,6 +94,8 @@ export interface SystemScores {
 export interface Difference {
   /** The candidates' score minus the other system's. */
   difference: number;
+  /** For a discourse relation: the difference over the other system's share, unless that is 0. */
+  change?: number;
   interval?: Interval;
   /** Two-sided, from the paired bootstrap. */
   p?: number;
