@@ -33,10 +33,18 @@ test("--json gives every score on the kit's scale with a signature, and warnings
 
 test("two systems are compared in tables, in which a caption cannot command the terminal", async () => {
   const at = files();
-  const flags = ["--references", at("karpathy.json"), "--metrics", "rougeL,length", "--by-level", "--per-image"];
+  const flags = [
+    "--references",
+    at("karpathy.json"),
+    "--metrics",
+    "rougeL,discourse,length",
+    "--by-level",
+    "--per-image",
+  ];
   const { code, stdout } = await cutline("score", at("right.jsonl"), at("wrong.csv"), ...flags);
   expect(code).toBe(0);
   expect(stdout).toMatch(/^ROUGE-L +1\.000 +0\.000 +1\.000 +1\.000 to 1\.000 +0\.500$/m);
+  expect(stdout).toMatch(/^Captions by relation +A +B +B to A\nVisible +\d +\d +[-+]?\d+\.00%\nMeta .*\nStory /m);
   expect(stdout).toMatch(/^In the level +2$/m);
   expect(stdout).toMatch(/^0\.jpg +0\.000 +zebras\\u001b\[2J$/m);
   expect(stdout).not.toContain("CIDEr");
