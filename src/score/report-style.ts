@@ -10,7 +10,7 @@ p { margin: 4px 0; }
 footer { margin-top: 36px; }
 .grid { display: grid; gap: 16px; align-items: start; grid-template-columns: repeat(auto-fill, minmax(min(440px, 100%), 1fr)); }
 .card { margin: 0; padding: 12px; background: #fff; border: 1px solid #e4e7eb; border-radius: 8px; overflow-x: auto; }
-.card + .grid { margin-top: 16px; }
+.card + .grid, .note + .grid { margin-top: 16px; }
 .warnings { margin: 20px 0 0; padding: 10px 16px 10px 32px; background: #fff8e6; border: 1px solid #f0d58c; border-radius: 8px; }
 svg { display: block; width: 100%; height: auto; }
 table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; font-size: 14px; }
