@@ -67,11 +67,14 @@ function line(maxChars: number): z.ZodString {
   return z
     .string()
     .max(2 * maxChars, { abort: true })
-    .refine((text) => countChars(text) <= maxChars && !UNWRITABLE.test(text));
+    .refine((text) => countChars(text) <= maxChars && !UNWRITABLE.test(text))
+    .meta({ maxLength: maxChars });
 }
 
+const WORD_RANGE = /^\s*(\d+)\s*(?:[-–]\s*(\d+)\s*)?$/;
+
 export function rangeOf(words: number | string): Range {
-  const [, min, max = min] = /^\s*(\d+)\s*(?:[-–]\s*(\d+)\s*)?$/.exec(String(words)) ?? [];
+  const [, min, max = min] = WORD_RANGE.exec(String(words)) ?? [];
   return { min: Number(min), max: Number(max) };
 }
 
@@ -79,15 +82,23 @@ const phrase = line(LIMITS.phraseChars)
   .regex(/[\p{L}\p{N}\p{S}]/u)
   .transform((text) => text.normalize("NFC").replace(/\s+/g, " ").trim());
 
-function phrases(most: number): z.ZodType<string[]> {
-  const list = z.array(z.unknown()).max(most).pipe(z.array(phrase));
-  return z.preprocess((value) => (typeof value === "string" ? [value] : value), list);
+/** The length is checked before the items, which hides them from JSON Schema, so `meta` states them. */
+function phraseList(most: number): z.ZodType<string[], unknown[]> {
+  const items = { type: "string", minLength: 1, maxLength: LIMITS.phraseChars };
+  return z.array(z.unknown()).max(most).meta({ items }).pipe(z.array(phrase));
 }
 
-const schema = z
+function phrases(most: number): z.ZodType<string[]> {
+  return z.preprocess((value) => (typeof value === "string" ? [value] : value), phraseList(most));
+}
+
+export const CONTROLS_SCHEMA = z
   .strictObject({
     words: z
-      .union([z.number(), z.string().max(20)])
+      .union([
+        z.number().meta({ type: "integer", minimum: 1, maximum: LIMITS.words }),
+        z.string().max(20).meta({ pattern: WORD_RANGE.source }),
+      ])
       .transform(rangeOf)
       .refine(({ min, max }) => min >= 1 && min <= max && max <= LIMITS.words),
     level: z.int().min(1).max(MAX_LEVEL),
@@ -95,7 +106,7 @@ const schema = z
     paragraph: z.boolean(),
     mention: phrases(LIMITS.mention),
     avoid: phrases(LIMITS.avoid),
-    skeleton: z.array(z.unknown()).max(LIMITS.skeleton).pipe(z.array(phrase)),
+    skeleton: phraseList(LIMITS.skeleton),
     predictSkeleton: z.boolean(),
     neutral: z.boolean(),
     prefix: line(LIMITS.prefixChars),
@@ -131,11 +142,32 @@ const EXPECTED: Record<keyof Controls, string> = {
   minConfidence: "a number from 0 to 1",
 };
 
+/** What each control does, for the server's OpenAPI document. */
+export const MEANINGS: Record<keyof Controls, string> = {
+  words: 'Exactly this many words, or a range such as "10-19".',
+  level: "A length level: 1 is 1-9 words, 2 is 10-19, and so on.",
+  maxChars: "At most this many Unicode code points, ending on a complete phrase.",
+  paragraph: "Two or more sentences instead of one.",
+  mention: "Words or phrases that must appear as whole words.",
+  avoid: "Words or phrases that must not appear, in any letter case or inflection.",
+  skeleton: "English content lemmas, in order. They guide the caption, and one may be dropped.",
+  predictSkeleton: "Where no skeleton is given, predicts one first and captions from it.",
+  neutral: "No gendered words for people.",
+  prefix: "The caption starts with exactly this text, which counts toward the limits.",
+  lang: "The language of the caption, and so of mention, avoid and prefix.",
+  count: "How many captions to sample, as alternatives.",
+  topP: "Samples come from the likeliest tokens that together have this probability.",
+  seed: "The same seed gives the same samples.",
+  endDecay: "LaBERT only: below 1, makes an early end less likely.",
+  enforce: "false lifts every constraint and ban, to measure the model alone.",
+  minConfidence: "Adds review to the result, which is true where the confidence is below this.",
+};
+
 export const CONTROL_NAMES = Object.keys(EXPECTED) as readonly (keyof Controls)[];
 
 /** Checks a user's controls, and refuses those that are malformed, unsupported or cannot all hold. */
 export function parseControls(input: unknown): Request {
-  const parsed = schema.safeParse(input === undefined ? {} : input);
+  const parsed = CONTROLS_SCHEMA.safeParse(input === undefined ? {} : input);
   if (!parsed.success) throw new CutlineError("invalid_controls", explain(parsed.error.issues[0], input));
   const { words, level, lang = "en", mention = [], avoid = [], skeleton, prefix = "", ...rest } = parsed.data;
   const request: Request = {

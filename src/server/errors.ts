@@ -1,6 +1,7 @@
 import { STATUS_CODES } from "node:http";
-import type { Context } from "hono";
+import type { Context, Env, Hono, MiddlewareHandler } from "hono";
 import { HTTPException } from "hono/http-exception";
+import { methodNotAllowed } from "hono/method-not-allowed";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { CutlineError, type ErrorCode } from "../core/errors.js";
 
@@ -72,4 +73,15 @@ export function onError(error: unknown, context: Context): Response {
 
 export function notFound(context: Context): Response {
   return onError(new Refusal(404, "not_found", "Nothing is at this address"), context);
+}
+
+/** Answers 405 where an address has routes, but none for the request's method. */
+export function wrongMethod<E extends Env>(app: Hono<E>): MiddlewareHandler<E> {
+  return methodNotAllowed({
+    app,
+    onMethodNotAllowed(context, methods): Response {
+      const message = `Expected ${methods.join(" or ")} at this address but received ${context.req.method}`;
+      return onError(new Refusal(405, "method_not_allowed", message, { Allow: methods.join(", ") }), context);
+    },
+  });
 }

@@ -1,0 +1,56 @@
+import { constants } from "node:os";
+import { CutlineError } from "../core/errors.js";
+import { LaneLost } from "../models/lane/lane.js";
+import { checkOptions, ENGINE_FIELDS } from "../models/load-options.js";
+import type { InferenceOptions } from "../server/inference.js";
+import { type Listening, listen } from "../server/listen.js";
+import { menuOf } from "../server/menu.js";
+import { Service } from "../server/service.js";
+import { Progress } from "./progress.js";
+import type { ServeFlags } from "./serve.js";
+
+/** Runs `cutline serve` until it is told to stop. */
+export async function runServe(flags: ServeFlags): Promise<void> {
+  const { host, port, token, model, queue, maxBody, ...settings } = flags;
+  const progress = new Progress();
+  const engine: InferenceOptions = {
+    ...settings,
+    onProgress: (download) => progress.download(download),
+    onStatus: (message) => progress.note(message),
+  };
+  checkOptions(engine, ENGINE_FIELDS);
+  const stopped = stopRequest();
+  const options = { access: { host, token }, engine, places: queue, bodyBytes: maxBody * 2 ** 20 };
+  const service = new Service(await menuOf(model), options);
+  let server: Listening | undefined;
+  try {
+    // The port comes first, so that one in use is reported before a long download.
+    server = await listen(service.app, { host, port });
+    if (await Promise.race([service.start().then(() => true), stopped])) progress.note(`Listening on ${server.url}`);
+    await stopped;
+    progress.note("Stopping");
+  } catch (error) {
+    throw error instanceof LaneLost ? new CutlineError("invalid_model", `${error.message} while it loaded`) : error;
+  } finally {
+    progress.clear();
+    await service.stop();
+    await server?.close();
+  }
+}
+
+/** A launcher such as npx passes on the signal that the terminal has sent to both, which is no second request. */
+const ECHO_MS = 1000;
+
+/** Resolves at SIGTERM or Ctrl-C. A second one ends the process at once. */
+function stopRequest(): Promise<void> {
+  let first: number | undefined;
+  return new Promise((resolve) => {
+    for (const signal of ["SIGINT", "SIGTERM"] as const) {
+      process.on(signal, () => {
+        first ??= Date.now();
+        if (Date.now() - first > ECHO_MS) process.exit(128 + constants.signals[signal]);
+        resolve();
+      });
+    }
+  });
+}

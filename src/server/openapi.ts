@@ -1,0 +1,111 @@
+import { z } from "zod";
+import { ANSWERS } from "./answers.js";
+import { type JsonSchema, PARAMETERS } from "./parameters.js";
+
+export interface Described {
+  readonly version: string;
+  readonly models: readonly string[];
+  readonly bodyBytes: number;
+  readonly needsToken: boolean;
+}
+
+const EVENTS = [
+  "Each event's data is JSON. token {text}: a final piece; together they are exactly the caption.",
+  "draft {text}: the whole likeliest text so far, which may be revised.",
+  "The last event is caption (a Caption) or error (an Error).",
+].join(" ");
+
+const IMAGE = { type: "string", format: "binary", description: "JPEG, PNG, WebP, AVIF, HEIC, GIF, TIFF or BMP." };
+
+function json(description: string, name: keyof typeof ANSWERS): { description: string; content: object } {
+  return { description, content: { "application/json": { schema: { $ref: `#/components/schemas/${name}` } } } };
+}
+
+function refused(description: string): object {
+  return json(description, "Error");
+}
+
+function postponed(description: string): object {
+  const headers = { "Retry-After": { description: "Seconds to wait.", schema: { type: "integer" } } };
+  return { ...refused(description), headers };
+}
+
+function captionOperation({ models, bodyBytes }: Described, guarded: object): object {
+  const fields: Record<string, JsonSchema> = Object.fromEntries(PARAMETERS);
+  fields.model = { ...fields.model, enum: [...models] };
+  const caption = json("The caption.", "Caption");
+  return {
+    operationId: "caption",
+    summary: "Caption an image",
+    parameters: Object.entries(fields).map(([name, { description, ...schema }]) => {
+      return { name, in: "query", description, schema };
+    }),
+    requestBody: {
+      required: true,
+      description: `The image itself, or a form that may also hold the parameters. At most ${bodyBytes} bytes.`,
+      content: {
+        "application/octet-stream": { schema: IMAGE },
+        "multipart/form-data": {
+          schema: { type: "object", required: ["image"], properties: { image: IMAGE, ...fields } },
+        },
+      },
+    },
+    responses: {
+      200: {
+        ...caption,
+        content: { ...caption.content, "text/event-stream": { schema: { type: "string", description: EVENTS } } },
+        headers: {
+          "Cutline-Encoding": {
+            description: "Whether the vision tower was skipped. A stream does not have this header.",
+            schema: { type: "string", enum: ["cached", "computed"] },
+          },
+        },
+      },
+      400: refused("The controls, the model's name or the form are wrong, or the image is empty or broken."),
+      ...guarded,
+      408: refused("The upload was too slow."),
+      413: refused("The body has too many bytes, or the image too many pixels."),
+      415: refused("The body is no image in a format that cutline reads."),
+      429: postponed("The queue is full."),
+      503: postponed("The server is stopping, or the model cannot be loaded or was lost."),
+    },
+  };
+}
+
+/** The OpenAPI 3.1 document of one server. */
+export function openApi(server: Described): object {
+  const foreign = { 403: refused("Host or Origin is not this server's.") };
+  const guarded = server.needsToken ? { 401: refused("The token is missing or wrong."), ...foreign } : foreign;
+  const schemas = Object.entries(ANSWERS).map(([name, shape]) => {
+    // As input, an object may have more fields, and a later release may add some.
+    const { $schema: _, ...schema } = z.toJSONSchema(shape, { io: "input" });
+    return [name, schema];
+  });
+  return {
+    openapi: "3.1.0",
+    info: { title: "cutline", version: server.version, description: "Image captions that obey their controls." },
+    security: server.needsToken ? [{ token: [] }] : [],
+    paths: {
+      "/health": {
+        get: {
+          operationId: "health",
+          summary: "Say whether the server takes work, and how busy it is",
+          security: [],
+          responses: { 200: json("It does.", "Health"), ...foreign, 503: postponed("It is starting or stopping.") },
+        },
+      },
+      "/v1/models": {
+        get: {
+          operationId: "models",
+          summary: "List the models that a request can name, and the limits",
+          responses: { 200: json("The models and limits.", "Models"), ...guarded },
+        },
+      },
+      "/v1/captions": { post: captionOperation(server, guarded) },
+    },
+    components: {
+      schemas: Object.fromEntries(schemas),
+      securitySchemes: { token: { type: "http", scheme: "bearer" } },
+    },
+  };
+}
