@@ -1,0 +1,64 @@
+import type { Alternative, Caption, Catalog } from "./api.js";
+import { type Controls, houseStyle, keyOf } from "./controls.js";
+import { ladderKey } from "./levels.js";
+import { ladderOf, type Photo, samplesOf, wordingOf } from "./photo.js";
+import { getState, setState, showToast, updatePhoto } from "./store.js";
+
+export function setControls({ id }: Photo, change: Partial<Controls>): void {
+  updatePhoto(id, ({ controls }) => ({ controls: { ...controls, ...change }, draft: undefined }));
+}
+
+export function applyToAll({ controls }: Photo): void {
+  const restyle = (sourceFor: (photo: Photo) => Controls): void => {
+    const photos = getState().photos.map((photo) => ({
+      ...photo,
+      controls: { ...photo.controls, ...houseStyle(sourceFor(photo)) },
+      draft: undefined,
+    }));
+    setState({ photos });
+  };
+  const before = new Map(getState().photos.map((photo) => [photo.id, photo.controls]));
+  restyle(() => controls);
+  showToast("Every image now has these controls.", () => restyle((photo) => before.get(photo.id) ?? photo.controls));
+}
+
+export function setText({ id }: Photo, text: string): void {
+  updatePhoto(id, (photo) => ({ edit: { text, lang: wordingOf(photo)?.lang ?? photo.controls.lang } }));
+}
+
+/** The only way in which a hand edit goes, and it can be undone. */
+export function dropEdit({ id, edit }: Photo): void {
+  if (!edit) return;
+  updatePhoto(id, () => ({ edit: undefined }));
+  showToast("Your edit was replaced.", () => updatePhoto(id, () => ({ edit })));
+}
+
+export function retry({ id }: Photo): void {
+  updatePhoto(id, () => ({ failure: undefined }));
+}
+
+export function askForSamples(photo: Photo, catalog: Catalog): void {
+  const seed = (samplesOf(photo, catalog)?.seed ?? -1) + 1;
+  updatePhoto(photo.id, ({ controls }) => ({ samples: { key: keyOf(controls, catalog), seed } }));
+}
+
+export function takeSample(photo: Photo, { text, words, confidence, forced }: Alternative): void {
+  updatePhoto(photo.id, ({ result }) => ({
+    result: result && { ...result, caption: { ...result.caption, text, words, confidence, forced } },
+  }));
+  dropEdit(photo);
+}
+
+export function setLadderRunning(photo: Photo, catalog: Catalog, running: boolean, afresh = false): void {
+  updatePhoto(photo.id, (now) => {
+    const rungs = afresh ? [] : (ladderOf(now, catalog)?.rungs ?? []);
+    return { ladder: { key: ladderKey(now.controls, catalog), running, rungs } };
+  });
+}
+
+/** Sets the length to the rung's, so that later changes keep it. */
+export function takeRung(photo: Photo, catalog: Catalog, words: string, caption: Caption): void {
+  const controls = { ...photo.controls, words };
+  updatePhoto(photo.id, () => ({ controls, result: { key: keyOf(controls, catalog), caption }, draft: undefined }));
+  dropEdit(photo);
+}
