@@ -1,3 +1,4 @@
+import { MIMEType } from "node:util";
 import { Response } from "undici";
 import { CutlineError } from "../core/errors.js";
 import type { ImageFile } from "../models/tower.js";
@@ -14,8 +15,8 @@ export interface Contents {
 
 /** A multipart form's image and fields. Any other body is the image itself, whatever type it claims to have. */
 export async function contentsOf(body: Uint8Array, type: string): Promise<Contents> {
-  if (!/^multipart\/form-data\b/i.test(type)) return { image: { bytes: body, name: "the image" }, fields: [] };
-  if (hasTooManyParts(body)) throw refusal(`Expected at most ${MOST_PARTS} parts in the form`);
+  if (!/^multipart\/form-data[ \t]*(;|$)/i.test(type)) return { image: { bytes: body, name: "the image" }, fields: [] };
+  if (hasTooManyParts(body, type)) throw refusal(`Expected at most ${MOST_PARTS} parts in the form`);
   const form = await new Response(body, { headers: { "Content-Type": type } }).formData().catch(() => {
     throw refusal("The multipart form is malformed or cut short, or its boundary is not the one in Content-Type");
   });
@@ -38,12 +39,13 @@ function refusal(message: string): CutlineError {
   return new CutlineError("invalid_argument", message);
 }
 
-/** Every part ends at a line that begins with two dashes. */
-function hasTooManyParts({ buffer, byteOffset, length }: Uint8Array): boolean {
+function hasTooManyParts({ buffer, byteOffset, length }: Uint8Array, type: string): boolean {
+  const boundary = new MIMEType(type).params.get("boundary");
+  if (!boundary) throw refusal("Expected a boundary in Content-Type. Let the client library set that header");
   const bytes = Buffer.from(buffer, byteOffset, length);
   let at = -1;
   for (let parts = 0; parts <= MOST_PARTS; parts++) {
-    at = bytes.indexOf("\r\n--", at + 1);
+    at = bytes.indexOf(`\r\n--${boundary}`, at + 1);
     if (at < 0) return false;
   }
   return true;

@@ -1,6 +1,8 @@
 // The program that an `Intake` starts. Its data is the server's `Menu`.
 import { parentPort, workerData } from "node:worker_threads";
 import { CutlineError } from "../core/errors.js";
+import { imageFormat } from "../images/formats.js";
+import { decodePixels } from "../images/pixels.js";
 import { requestFor } from "../models/abilities.js";
 import { contentsOf } from "./form.js";
 import type { Job, Upload, Verdict } from "./intake.js";
@@ -12,6 +14,8 @@ async function jobOf({ query, type, body }: Upload): Promise<Job> {
   const asked = readParameters([...new URLSearchParams(query), ...fields]);
   const model = pick(workerData, asked);
   requestFor(model, asked.controls);
+  // What is no image at all need not wait for a model: the decoder refuses it at once, and says what it looks like.
+  if (!imageFormat(image.bytes)) await decodePixels(image.bytes, 1, image.name);
   return { model, image, controls: asked.controls, stream: asked.stream };
 }
 

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
-import type { ErrorCode } from "../core/errors.js";
+import { CutlineError, type ErrorCode } from "../core/errors.js";
 import type { Controls } from "../decode/controls.js";
 import type { ImageFile } from "../models/tower.js";
 import { Refusal } from "./errors.js";
@@ -46,7 +46,9 @@ export class Intake {
       thread.postMessage(upload, [upload.body.buffer]);
       const [verdict] = (await once(thread, "message")) as [Verdict];
       if ("job" in verdict) return verdict.job;
-      throw new Refusal(400, verdict.code, verdict.message);
+      const { code, message } = verdict;
+      // Here it is the request that names a wrong model, and nothing is the matter with the server's.
+      throw code === "invalid_model" ? new Refusal(400, code, message) : new CutlineError(code, message);
     });
     this.#last = job.then(
       () => undefined,

@@ -7,6 +7,7 @@ import type { Env, Hono } from "hono";
 import { CutlineError, messageOf, systemCode } from "../core/errors.js";
 import { Refusal } from "./errors.js";
 import { unbracketed } from "./loopback.js";
+import { explainUnparsed } from "./unparsed.js";
 
 export interface Address {
   readonly host: string;
@@ -46,8 +47,9 @@ export async function listen<E extends Env>(app: Hono<E>, { host, port }: Addres
   const server = createServer({ maxHeaderSize: HEADER_BYTES, keepAliveTimeout: KEEP_ALIVE_MS }, answer);
   server.on("checkContinue", (incoming, outgoing) => {
     inviteOnRead(incoming, outgoing);
-    answer(incoming, outgoing);
+    server.emit("request", incoming, outgoing);
   });
+  explainUnparsed(server);
   const name = unbracketed(host);
   const shown = name.includes(":") ? `[${name}]` : name;
   try {
