@@ -10,9 +10,6 @@ export interface BodyLimits {
 
 export const UPLOAD_TIMES = { stallMs: 10_000, totalMs: 120_000 } as const;
 
-/** Chunks are copied into blocks of this size, since a million one-byte chunks would each cost far more than a byte. */
-const BLOCK_BYTES = 64 * 1024;
-
 export function checkLength(length: number, limit: number): void {
   if (length > limit) throw tooLarge(limit);
 }
@@ -21,14 +18,19 @@ function tooLarge(limit: number): Refusal {
   return new Refusal(413, "image_too_large", `The request is over this server's limit of ${limit / 2 ** 20} MiB`);
 }
 
-/** Collects a body, and gives up on one that is too long or too slow. The stream stays open, to carry the refusal. */
+/**
+ * Collects a body, and gives up on one that is too long or too slow. The stream stays open, to carry the refusal.
+ * `declared` is its `Content-Length`.
+ */
 export async function readBody(
   stream: Readable,
   { bytes, stallMs, totalMs }: BodyLimits,
   signal: AbortSignal,
+  declared: number = bytes,
 ): Promise<Uint8Array<ArrayBuffer>> {
   signal.throwIfAborted();
-  const blocks: Buffer[] = [];
+  // Its pages take no memory until they are filled, and nothing has to be joined at the end.
+  const body = new Uint8Array(Math.min(bytes, declared));
   let length = 0;
   await new Promise<void>((resolve, reject) => {
     const late = (cause: string): void => end(new Refusal(408, "upload_timeout", `The upload ${cause}`));
@@ -37,8 +39,15 @@ export async function readBody(
     const abort = (): void => end(signal.reason);
     function take(chunk: Buffer): void {
       stall.refresh();
-      if (length + chunk.length > bytes) end(tooLarge(bytes));
-      else length = append(blocks, length, chunk);
+      if (length + chunk.length > body.length) {
+        end(tooLarge(bytes));
+        return;
+      }
+      body.set(chunk, length);
+      length += chunk.length;
+      // Node would read 2 MiB from every fast upload before it looked at any other connection.
+      stream.pause();
+      setImmediate(() => stream.resume());
     }
     function end(error?: unknown): void {
       clearTimeout(stall);
@@ -51,18 +60,5 @@ export async function readBody(
     signal.addEventListener("abort", abort);
     stream.on("data", take).on("end", end);
   });
-  // Not Buffer.concat, whose small results share their memory and so cannot move to another thread.
-  const body = new Uint8Array(length);
-  for (const [index, block] of blocks.entries()) block.copy(body, index * BLOCK_BYTES);
-  return body;
-}
-
-/** Gives the new length. */
-function append(blocks: Buffer[], length: number, chunk: Buffer): number {
-  for (let done = 0; done < chunk.length; ) {
-    const offset = (length + done) % BLOCK_BYTES;
-    if (offset === 0) blocks.push(Buffer.allocUnsafe(BLOCK_BYTES));
-    done += chunk.copy(blocks[blocks.length - 1], offset, done);
-  }
-  return length + chunk.length;
+  return body.subarray(0, length);
 }

@@ -25,13 +25,14 @@ const EVENT_HEADERS = { "Content-Type": EVENTS_TYPE, "Cache-Control": "no-store"
 export function captions({ queue, intake, inference, bodyBytes }: Captioning): Handler<{ Bindings: HttpBindings }> {
   return (context) => {
     const { req, env } = context;
-    checkLength(Number(req.header("Content-Length") ?? 0), bodyBytes);
+    const declared = Number(req.header("Content-Length") ?? bodyBytes);
+    checkLength(declared, bodyBytes);
     const accepted = accepts(context, { header: "Accept", supports: [JSON_TYPE, EVENTS_TYPE], default: JSON_TYPE });
     // A stream's response begins while its request still holds the place.
     return new Promise<Response>((respond, refuse) => {
       whileConnected(env.incoming.socket, (gone) =>
         queue.hold(gone, async (place) => {
-          const body = await readBody(env.incoming, { bytes: bodyBytes, ...UPLOAD_TIMES }, place.signal);
+          const body = await readBody(env.incoming, { bytes: bodyBytes, ...UPLOAD_TIMES }, place.signal, declared);
           const upload = { query: new URL(req.url).search, type: req.header("Content-Type") ?? "", body };
           const job = await intake.read(upload, place.signal);
           if (job.stream ?? accepted === EVENTS_TYPE) {
