@@ -37,6 +37,16 @@ test("the package holds the licence and the build, and no sources or tests", asy
   expect(entries).not.toContain("test");
 });
 
+test("the package holds the studio, every file that its page names, and the licences of what it bundles", async () => {
+  const studio = join(installed, "dist", "studio");
+  const page = await readFile(join(studio, "index.html"), "utf8");
+  const named = [...page.matchAll(/(?:src|href)="([^"]+)"/g)].map((match) => match[1]);
+  const assets = (await readdir(join(studio, "assets"))).map((file) => `/assets/${file}`);
+  expect(named).toContainEqual(expect.stringMatching(/\.js$/));
+  expect(assets).toEqual(expect.arrayContaining(named));
+  expect(await readFile(join(studio, "licenses.txt"), "utf8")).toMatch(/^preact\n\nThe MIT License/m);
+});
+
 test("the packed command is executable and knows its version", () => {
   const result = run(join(installed, manifest.bin.cutline), "--version");
   expect(result).toEqual({ status: 0, stdout: `${manifest.version}\n`, stderr: "" });

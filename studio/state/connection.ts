@@ -1,6 +1,6 @@
 import { RequestError } from "../request.js";
 import { fetchCatalog } from "./api.js";
-import { setState } from "./store.js";
+import { getState, setState } from "./store.js";
 
 const RETRY_MS = 2000;
 
@@ -13,7 +13,8 @@ export async function connect(): Promise<boolean> {
     return true;
   } catch (error) {
     const locked = error instanceof RequestError && error.code === "unauthorized";
-    setState({ connection: locked ? "locked" : "lost" });
+    const photos = getState().photos.map((photo) => ({ ...photo, draft: undefined }));
+    setState({ connection: locked ? "locked" : "lost", photos });
     clearTimeout(retry);
     if (!locked) retry = setTimeout(connect, RETRY_MS);
     return false;

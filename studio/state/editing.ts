@@ -1,7 +1,7 @@
 import type { Alternative, Caption, Catalog } from "./api.js";
 import { type Controls, houseStyle, keyOf } from "./controls.js";
 import { ladderKey } from "./levels.js";
-import { ladderOf, type Photo, samplesOf, wordingOf } from "./photo.js";
+import { ladderOf, type Photo, samplesOf, type Wording, wordingOf } from "./photo.js";
 import { getState, setState, showToast, updatePhoto } from "./store.js";
 
 export function setControls({ id }: Photo, change: Partial<Controls>): void {
@@ -27,10 +27,14 @@ export function setText({ id }: Photo, text: string): void {
 }
 
 /** The only way in which a hand edit goes, and it can be undone. */
-export function dropEdit({ id, edit }: Photo): void {
-  if (!edit) return;
-  updatePhoto(id, () => ({ edit: undefined }));
-  showToast("Your edit was replaced.", () => updatePhoto(id, () => ({ edit })));
+function replaceEdit(id: string, edit?: Wording): void {
+  const old = getState().photos.find((photo) => photo.id === id)?.edit;
+  updatePhoto(id, () => ({ edit }));
+  if (old) showToast("Your edit was replaced.", () => replaceEdit(id, old));
+}
+
+export function dropEdit({ id }: Photo): void {
+  replaceEdit(id);
 }
 
 export function retry({ id }: Photo): void {
@@ -49,11 +53,15 @@ export function takeSample(photo: Photo, { text, words, confidence, forced }: Al
   dropEdit(photo);
 }
 
-export function setLadderRunning(photo: Photo, catalog: Catalog, running: boolean, afresh = false): void {
+export function setLadderRunning(photo: Photo, catalog: Catalog, running: boolean): void {
   updatePhoto(photo.id, (now) => {
-    const rungs = afresh ? [] : (ladderOf(now, catalog)?.rungs ?? []);
+    const rungs = ladderOf(now, catalog)?.rungs ?? [];
     return { ladder: { key: ladderKey(now.controls, catalog), running, rungs } };
   });
+}
+
+export function clearLadder({ id }: Photo): void {
+  updatePhoto(id, () => ({ ladder: undefined }));
 }
 
 /** Sets the length to the rung's, so that later changes keep it. */

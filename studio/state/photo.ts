@@ -46,10 +46,10 @@ export interface Photo extends SavedPhoto {
 
 export type Status = "pending" | "failed" | "done";
 
-export function statusOf({ controls, result, failure }: Photo, catalog: Catalog): Status {
-  const key = keyOf(controls, catalog);
-  if (result?.key === key) return "done";
-  return failure?.key === key ? "failed" : "pending";
+export function statusOf(photo: Photo, catalog: Catalog): Status {
+  const key = keyOf(photo.controls, catalog);
+  if (photo.result?.key === key) return "done";
+  return photo.failure?.key === key || isUnreadable(photo) ? "failed" : "pending";
 }
 
 /** The caption that is copied and exported. */

@@ -57,11 +57,18 @@ async function saveImage(database: Database, id: string, image: Blob): Promise<v
   await Promise.all([store.count(id).then((count) => (count > 0 ? id : store.put(image, id))), done]);
 }
 
+async function forget(database: Database, id: string): Promise<void> {
+  const transaction = database.transaction(PHOTO_STORES, "readwrite");
+  const writes = PHOTO_STORES.map((store) => transaction.objectStore(store).delete(id));
+  transaction.commit();
+  await Promise.all([...writes, transaction.done]);
+}
+
 async function saveChanges(database: Database, before: State, after: State): Promise<void> {
   const left = new Map(before.photos.map((photo) => [photo.id, photo]));
   const writes: Promise<unknown>[] = after.photos.map((photo) => save(database, photo, left.get(photo.id)));
   for (const { id } of after.photos) left.delete(id);
-  for (const id of left.keys()) writes.push(...PHOTO_STORES.map((store) => database.delete(store, id)));
+  for (const id of left.keys()) writes.push(forget(database, id));
   if (after.selected !== before.selected) writes.push(database.put("view", after.selected, "selected"));
   await Promise.all(writes);
 }

@@ -43,7 +43,7 @@ export function CaptionFacts({ photo, catalog, state }: PhotoProps & { state: St
         <button type="button" class="quiet" disabled={!wording} onClick={(): void => focusSoon("#caption")}>
           Edit
         </button>
-        <CopyButton text={wording?.text} />
+        <CopyButton text={edit || !draft ? wording?.text : undefined} />
       </div>
     </div>
   );

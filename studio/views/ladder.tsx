@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { setLadderRunning, takeRung } from "../state/editing.js";
+import { clearLadder, setLadderRunning, takeRung } from "../state/editing.js";
 import { levelsOf } from "../state/levels.js";
 import { ladderOf } from "../state/photo.js";
 import { Choice } from "./choice.js";
@@ -10,9 +10,12 @@ export function Ladder({ photo, catalog }: PhotoProps): VNode {
   const { running = false, rungs = [] } = ladderOf(photo, catalog) ?? {};
   const levels = levelsOf(photo.controls, catalog);
   const complete = rungs.length >= levels.length;
-  const start = rungs.length === 0 ? "Write the ladder" : complete ? "Write it again" : "Continue";
+  const start = rungs.length === 0 ? "Write the ladder" : complete ? "Clear" : "Continue";
   const action = (
-    <button type="button" onClick={(): void => setLadderRunning(photo, catalog, !running, complete)}>
+    <button
+      type="button"
+      onClick={(): void => (complete ? clearLadder(photo) : setLadderRunning(photo, catalog, !running))}
+    >
       {running ? "Stop" : start}
     </button>
   );

@@ -14,7 +14,7 @@ export function Suggestion({ photo }: PhotoProps): VNode | null {
   return (
     <div class="suggestion with-action">
       <div>
-        <p class="hint">Your edit stays, whatever the controls. The model writes:</p>
+        <p class="hint">Your edit stays, whatever the controls. The model's latest:</p>
         <p class="prose" lang={draft ? photo.controls.lang : result.caption.lang}>
           {draft || result.caption.text}
         </p>

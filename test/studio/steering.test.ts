@@ -1,0 +1,183 @@
+import type { Page } from "playwright-core";
+import { expect, test } from "vitest";
+import { describeInBrowser } from "./browser.js";
+import {
+  addPhrase,
+  button,
+  captionField,
+  eventually,
+  expectAccessible,
+  focused,
+  hold,
+  pick,
+  sent,
+  useStudio,
+  written,
+} from "./studio-page.js";
+
+const COFFEE = "samples/coffee.jpg";
+const wordsIn = (text: string) => text.split(" ").length;
+const chips = (page: Page) => page.locator(".skeleton .word").allTextContents();
+
+describeInBrowser("steering a caption in the studio", () => {
+  const open = useStudio();
+
+  test("a caption streams in beside the controls, and a screen reader hears only the finished one", async () => {
+    const page = await open();
+    await button(page, "Choose images").waitFor();
+    await expectAccessible(page);
+    await page.evaluate(`{
+      window.seen = { shown: new Set(), heard: new Set() };
+      new MutationObserver(() => {
+        seen.shown.add(document.querySelector("#caption")?.value ?? "");
+        seen.heard.add(document.querySelector("[role=status]").textContent);
+      }).observe(document.body, { subtree: true, childList: true, characterData: true, attributes: true });
+    }`);
+    await pick(page, COFFEE);
+    const text = await written(page);
+    expect(text).toMatch(/coffee|cup/);
+    expect(await page.evaluate<number>("seen.shown.size")).toBeGreaterThan(2);
+    expect(await page.evaluate("[...seen.heard].filter(Boolean)")).toEqual([
+      "Added 1 image.",
+      `The model wrote: ${text}`,
+    ]);
+    for (const part of [".plate img", "#caption", ".skeleton", "#length", "#model"]) {
+      const box = await page.locator(part).boundingBox();
+      expect(box && box.y + box.height, part).toBeLessThan(800);
+    }
+  });
+
+  test("chips are moved by key, button and drag, removed and added, and the caption follows", async () => {
+    const page = await open();
+    await pick(page, COFFEE);
+    const first = await written(page);
+    const predicted = await chips(page);
+    const [a, b, ...rest] = predicted;
+    await button(page, a).press("ArrowRight");
+    expect(await chips(page)).toEqual([b, a, ...rest]);
+    expect(await focused(page)).toBe(a);
+    await page.keyboard.press("Enter");
+    await button(page, "Move earlier").click();
+    expect(await chips(page)).toEqual(predicted);
+    await page.locator(".chip").first().dragTo(page.locator(".chip").last());
+    expect(await chips(page)).toEqual([b, ...rest, a]);
+    await button(page, b).press("Delete");
+    expect(await focused(page)).toBe(rest[0]);
+    for (const word of [...rest, a]) await button(page, `Remove ${word}`).click();
+    expect(await focused(page)).toBe("Add a word to the skeleton");
+    for (const word of ["spoon", "table", "Spoon"]) await addPhrase(page, "Add a word to the skeleton", word);
+    await page.getByText("That is already in the list.").waitFor();
+    expect(await chips(page)).toEqual(["spoon", "table"]);
+    expect(await written(page)).toMatch(/spoon/);
+    await button(page, "Back to the prediction").click();
+    expect(await written(page)).toBe(first);
+    expect(await chips(page)).toEqual(predicted);
+  });
+
+  test("length, limit, mention, avoid and paragraph hold, and a conflict is told in the library's words", async () => {
+    const page = await open();
+    await pick(page, COFFEE);
+    const length = page.getByRole("slider", { name: "Length" });
+    await length.fill("7");
+    await addPhrase(page, "Add a phrase to mention", "𝒜cme");
+    await addPhrase(page, "Add a phrase to avoid", "cup");
+    await page.getByLabel("Character limit").fill("45");
+    const text = await written(page);
+    expect([wordsIn(text), text.includes("𝒜cme"), /\bcups?\b/.test(text)]).toEqual([7, true, false]);
+    expect(text.length - 1).toBeLessThanOrEqual(45);
+    await page.getByText(`${text.length - 1} of 45 characters`).waitFor();
+
+    await addPhrase(page, "Add a phrase to mention", "cups");
+    await page.getByLabel("Character limit").fill("-3");
+    await page.getByText("Enter a whole number from 1 to 10000").waitFor();
+    await page.getByText('mention and avoid cannot both hold: avoiding "cup" rules out "cups"').waitFor();
+    await expectAccessible(page);
+    await button(page, "Remove cups").click();
+    expect(await focused(page)).toBe("Remove 𝒜cme");
+    expect(await written(page)).toBe(text);
+
+    await page.getByLabel("Character limit").fill("");
+    await page.getByLabel("Paragraph").check();
+    await length.fill("20");
+    expect(await written(page)).toMatch(/\. .+\./);
+    await page.getByText("This image at each of 13 lengths.").waitFor();
+    await length.press("Home");
+    expect(await length.getAttribute("aria-valuetext")).toBe("Any length");
+  });
+
+  test("neutral drops gendered words, and another language brings its model and that model's notice", async () => {
+    const page = await open();
+    await pick(page, "samples/astronaut.jpg");
+    expect(await written(page)).toMatch(/\b(wo)?man\b/);
+    await page.getByLabel("Neutral").check();
+    expect(await written(page)).not.toMatch(/\b(wo)?man\b/);
+    await page.getByLabel("Language").selectOption("German");
+    expect(await written(page)).toMatch(/^Eine? /);
+    expect(await captionField(page).getAttribute("lang")).toBe("de");
+    expect(await page.getByLabel("Model").inputValue()).toBe("multilingual");
+    await page.getByText("non-commercial").waitFor();
+    await page.getByLabel("Language").selectOption("English");
+    expect(await page.getByLabel("Model").inputValue()).toBe("compact");
+    expect(await page.getByText("non-commercial").count()).toBe(0);
+  });
+
+  test("controls that a model refuses are disabled with the reason, and are not sent", async () => {
+    const refuses = ["skeleton", "predictSkeleton", "mention", "maxChars"];
+    const page = await open({
+      prepare: (fresh) =>
+        fresh.route("**/v1/models", async (route) => {
+          const json = await (await route.fetch()).json();
+          json.models.push({ name: "labert", languages: ["en"], refuses, mostWords: 25 });
+          await route.fulfill({ json });
+        }),
+    });
+    await hold(page);
+    await pick(page, COFFEE);
+    await addPhrase(page, "Add a phrase to mention", "cup");
+    await button(page, "125 for alt text").click();
+    await page.getByLabel("Model").selectOption("labert");
+    await eventually(async () => (await sent(page)).at(-1)?.fields).toEqual([
+      "model=labert",
+      "lang=en",
+      "image=coffee.jpg",
+    ]);
+    expect(await page.getByText("The model labert does not support this.").count()).toBe(3);
+    expect(await page.getByLabel("Character limit").isDisabled()).toBe(true);
+    expect(await page.getByRole("textbox", { name: "mention" }).isDisabled()).toBe(true);
+    expect(await page.getByRole("slider").getAttribute("max")).toBe("25");
+    await expectAccessible(page);
+  });
+
+  test("the ladder fills one level at a time, stops and goes on, and a rung or an alternative can be taken", async () => {
+    const page = await open();
+    await pick(page, COFFEE);
+    await written(page);
+    await button(page, "Suggest some").click();
+    const other = page.locator(".alternatives .prose").nth(1);
+    await other.click();
+    expect(await written(page)).toBe(await other.textContent());
+
+    const held = await hold(page);
+    await button(page, "Write the ladder").click();
+    await eventually(() => held.length).toBe(1);
+    await held[0].continue();
+    await eventually(() => held.length).toBe(2);
+    await button(page, "Stop").click();
+    expect((await sent(page)).at(-1)).toMatchObject({ aborted: true, fields: expect.arrayContaining(["words=10-19"]) });
+    const rungs = page.locator(".ladder .prose");
+    expect(await rungs.count()).toBe(1);
+    await page.unrouteAll();
+    await button(page, "Continue").click();
+    await button(page, "Clear").waitFor();
+    const texts = await rungs.allTextContents();
+    expect(texts.map((text) => Math.floor(wordsIn(text) / 10) + 1)).toEqual([1, 2, 3, 4, 5, 6, 7]);
+    await expectAccessible(page);
+
+    await page.setViewportSize({ width: 360, height: 700 });
+    await rungs.nth(2).click();
+    expect(await written(page)).toBe(texts[2]);
+    expect(await page.getByRole("slider").getAttribute("aria-valuetext")).toBe("20–29 words");
+    await rungs.last().scrollIntoViewIfNeeded();
+    expect((await page.locator(".cutline").boundingBox())?.y).toBe(0);
+  });
+});
