@@ -6,7 +6,9 @@ import { addCaptionCommand } from "./caption.js";
 import { EXIT, exitCodeOf } from "./exit.js";
 import { addExpandCommand } from "./expand.js";
 import { printable } from "./printable.js";
+import { addRateCommand } from "./rate.js";
 import { addScoreCommand } from "./score.js";
+import { addServeCommand } from "./serve.js";
 import { addTrainCommand } from "./train.js";
 
 const { version, description } = createRequire(import.meta.url)("../../package.json");
@@ -32,6 +34,8 @@ addCaptionCommand(program);
 addScoreCommand(program);
 addTrainCommand(program);
 addExpandCommand(program);
+addServeCommand(program);
+addRateCommand(program);
 
 try {
   await program.parseAsync();
