@@ -4,6 +4,8 @@ import { tokensOf } from "../text/scene/tokens.js";
 import { fold } from "../text/words.js";
 
 const LONG_WORD = 6;
+/** Alone, these state a fact, which marks a Story. "A dog is running" only describes, as "a dog running" does. */
+const PRESENT = new Set(["is", "are"]);
 
 /**
  * The same tokens for a caption as people write it and as Clue spells it, which is with spaces around hyphens and before
@@ -22,7 +24,9 @@ export function plainTokens(text: string): string[] {
 /** Words, lemmas, the ends of long words, word classes, the length, and how many words everyday captions do not use. */
 export function featuresOf(text: string): string[] {
   const known = lexicon();
-  const words = tagWords(plainTokens(text), known);
+  const words = tagWords(plainTokens(text), known).filter(
+    (word, at, all) => !(PRESENT.has(word.text) && all[at + 1]?.text.endsWith("ing")),
+  );
   const unusual = words.filter((word) => !known.words.has(word.text));
   return [
     ...new Set([

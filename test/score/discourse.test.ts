@@ -18,6 +18,7 @@ const REFERENCES = records("A dog.", "A dog.", "A dog.", "A dog.");
 
 test.each([
   [VISIBLE, ["visible"]],
+  ["A brown dog is running on the grass.", ["visible"]],
   [META, ["visible", "meta"]],
   [STORY, ["story"]],
   ["", []],
