@@ -1,10 +1,18 @@
 import { archiveOf, isTrainable } from "./archive.js";
+import { type Photo, wordingOf } from "./photo.js";
 import { plural } from "./plural.js";
 import { getState, showToast } from "./store.js";
 
 const FILE = "cutline-captions.zip";
 /** Some browsers read the address only once the person has said where to save. */
 const KEEP_MS = 600_000;
+
+/** The folder alone is read as English. */
+function adviceFor(photos: readonly Photo[]): string {
+  const languages = [...new Set(photos.map((photo) => wordingOf(photo)?.lang))].join(",");
+  if (languages === "en") return "give the folder to cutline train";
+  return `give its metadata.jsonl to cutline train --from multilingual --languages ${languages}`;
+}
 
 export async function exportAll(): Promise<void> {
   const { photos } = getState();
@@ -16,7 +24,7 @@ export async function exportAll(): Promise<void> {
     Object.assign(document.createElement("a"), { href, download: FILE }).click();
     setTimeout(() => URL.revokeObjectURL(href), KEEP_MS);
     const note = left > 0 ? ` Left out ${left} with no caption, or one too long to train on.` : "";
-    showToast(`Exported ${plural(ready.length, "image")}.${note} Unzip the file and give the folder to cutline train.`);
+    showToast(`Exported ${plural(ready.length, "image")}.${note} Unzip the file and ${adviceFor(ready)}.`);
   } catch (error) {
     showToast(`The export failed: ${(error as Error).message}.`);
   }

@@ -27,6 +27,15 @@ describeInBrowser("steering a caption in the studio", () => {
     await button(page, "Choose images").waitFor();
     await expectAccessible(page);
     await page.evaluate(`{
+      // On a slow machine the server's events could all arrive at once, so they are handed over one by one.
+      const real = fetch;
+      window.fetch = async (...call) => {
+        const events = (await (await real(...call)).text()).split(/(?<=\\n\\n)/);
+        return new Response(new ReadableStream({ async pull(stream) {
+          await new Promise((next) => setTimeout(next));
+          events.length > 0 ? stream.enqueue(new TextEncoder().encode(events.shift())) : stream.close();
+        } }));
+      };
       window.seen = { shown: new Set(), heard: new Set() };
       new MutationObserver(() => {
         seen.shown.add(document.querySelector("#caption")?.value ?? "");
@@ -116,6 +125,8 @@ describeInBrowser("steering a caption in the studio", () => {
     expect(await captionField(page).getAttribute("lang")).toBe("de");
     expect(await page.getByLabel("Model").inputValue()).toBe("multilingual");
     await page.getByText("non-commercial").waitFor();
+    await button(page, "Export all").click();
+    await page.locator(".toast").getByText("--from multilingual --languages de.").waitFor();
     await page.getByLabel("Language").selectOption("English");
     expect(await page.getByLabel("Model").inputValue()).toBe("compact");
     expect(await page.getByText("non-commercial").count()).toBe(0);
