@@ -10,6 +10,7 @@ import { readLabert } from "./labert/folder.js";
 import { loadLabert } from "./labert/model.js";
 import { readAdapter } from "./smolvlm/folder.js";
 import { type Adapter, loadSmolVlm } from "./smolvlm/model.js";
+import type { Sharing } from "./smolvlm/shared-passes.js";
 import { leftToRight, type Writer } from "./writer.js";
 
 const NON_COMMERCIAL =
@@ -21,7 +22,7 @@ async function frozenAdapter(folder: string): Promise<Adapter> {
   return { parameters: Object.fromEntries(constants), echoes };
 }
 
-export async function loadWriter(model: ModelConfig, options: EngineOptions): Promise<Writer> {
+export async function loadWriter(model: ModelConfig, options: EngineOptions & Sharing): Promise<Writer> {
   const abilities = abilitiesFrom(model);
   switch (model.kind) {
     case "base":

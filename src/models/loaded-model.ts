@@ -6,10 +6,11 @@ import type { Caption } from "./caption.js";
 import { configOf } from "./config.js";
 import { loadWriter } from "./load.js";
 import type { LoadOptions } from "./load-options.js";
+import type { Sharing } from "./smolvlm/shared-passes.js";
 import { contentHash, FeatureCache, featuresOf, type ImageFile } from "./tower.js";
 import type { Write, Writer } from "./writer.js";
 
-export interface KeepOptions extends Omit<LoadOptions, "model"> {
+export interface KeepOptions extends Omit<LoadOptions, "model">, Sharing {
   /** How many images' encodings to keep. One of `default`'s takes about 5 MB. */
   encodings?: number;
 }

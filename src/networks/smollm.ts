@@ -1,7 +1,7 @@
 import { add, mul } from "../tensor/arithmetic.js";
 import { attend, rotary } from "../tensor/attention.js";
 import { logSoftmax, rmsNorm, silu } from "../tensor/layers.js";
-import { concat, gather, split } from "../tensor/shaping.js";
+import { concat, firstRows, gather, split } from "../tensor/shaping.js";
 import type { Tensor } from "../tensor/tensor.js";
 import type { Weights } from "./weights.js";
 
@@ -22,20 +22,36 @@ export interface Adaptation {
 const UNADAPTED: Adaptation = { correct: (_layer, _site, _x, y) => y, steer: (_layer, x) => x };
 
 /**
- * New tokens, and the cached ones before them. The mask alone says which token follows which, so the same pass reads
- * a prompt, steps several beams, or learns from several captions of one image.
+ * One image's new tokens, and the cached ones before them. The mask alone says which token follows which, so the same
+ * pass reads a prompt, steps several beams, or learns from several captions.
  */
+export interface Seat {
+  /** Which of the pass's tokens are its own. A pass's only seat has them all. */
+  readonly own?: Tensor; // [own]
+  readonly mask: Tensor; // [own, cached + own]
+  readonly cache: readonly Tensor[]; // keys then values of each layer, each [cached, narrow]
+}
+
+/** The seats' tokens lie end to end, and any that later seats claim beyond them are ignored. Seats attend apart. */
 export interface DecoderInputs {
   readonly embeddings: Tensor; // [tokens, width]
   readonly positions: Tensor; // [1, tokens]
-  readonly mask: Tensor; // [tokens, cached + tokens]
-  readonly cache: readonly Tensor[]; // keys then values of each layer, each [cached, narrow]
+  readonly seats: readonly Seat[];
   readonly asked: Tensor; // [rows]: the tokens whose successor is wanted
 }
 
 export interface DecoderOutputs {
   readonly logProbabilities: Tensor; // [rows, vocabulary]
   readonly entries: Tensor[]; // what the new tokens add to each tensor of the cache, [tokens, narrow]
+}
+
+function attendInSeats(seats: readonly Seat[], layer: number, queries: Tensor, fresh: readonly Tensor[]): Tensor {
+  const mixed = seats.map(({ own, mask, cache }) => {
+    const mine = (x: Tensor): Tensor => (own ? gather(x, own) : x);
+    const [keys, values] = fresh.map((entry, part) => concat([cache[2 * layer + part], mine(entry)], 0));
+    return attend(mine(queries), keys, values, SMOLLM.head, mask);
+  });
+  return mixed.length === 1 ? mixed[0] : firstRows(concat(mixed, 0), queries);
 }
 
 export function smollm(inputs: DecoderInputs, weights: Weights, adapter: Adaptation = UNADAPTED): DecoderOutputs {
@@ -53,12 +69,8 @@ export function smollm(inputs: DecoderInputs, weights: Weights, adapter: Adaptat
     const projected = linear("attention.in", normed, "self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj");
     const [queries, keys, values] = split(projected, [width, narrow, narrow]);
     const fresh = [turn(keys), values];
-    const [allKeys, allValues] = fresh.map((entry, part) => concat([inputs.cache[2 * layer + part], entry], 0));
     entries.push(...fresh);
-    x = add(
-      x,
-      linear("attention.out", attend(turn(queries), allKeys, allValues, head, inputs.mask), "self_attn.o_proj"),
-    );
+    x = add(x, linear("attention.out", attendInSeats(inputs.seats, layer, turn(queries), fresh), "self_attn.o_proj"));
 
     const steered = adapter.steer(layer, rmsNorm(x, block.tensor("post_attention_layernorm.weight"), 1e-5));
     const [gate, up] = split(linear("mlp.in", steered, "mlp.gate_proj", "mlp.up_proj"), [hidden, hidden]);

@@ -1,7 +1,7 @@
 import { add, div, matmul, mul } from "./arithmetic.js";
 import { type Quantised, quantise, ROTATION, rotate, rotationMatrix, transposeData } from "./quantise.js";
 import { reshape } from "./shaping.js";
-import { constant, integers, operation, stored, type Tensor, withGradient } from "./tensor.js";
+import { constant, integers, operation, scalar, stored, type Tensor, withGradient } from "./tensor.js";
 
 /** A weight matrix that is never trained. `read` gives a fresh copy of it, [outputs, inputs]. */
 export interface FrozenMatrix {
@@ -13,9 +13,10 @@ export interface FrozenMatrix {
 
 /**
  * How a frozen matrix is stored and multiplied. Of the eight-bit kernels, `blocks` is the more exact and `rotated`
- * the faster. A stored tensor's name says how it is made: rename it when that changes.
+ * the faster. `rowwise` is `rotated` with no row's result depending on the other rows, for passes that several requests
+ * share. A stored tensor's name says how it is made: rename it when that changes.
  */
-export type Kernel = "float32" | "blocks" | "rotated";
+export type Kernel = "float32" | "blocks" | "rotated" | "rowwise";
 
 const BLOCK = 32;
 /** Below 127, because AVX2 adds pairs of products in 16 bits and saturates: that costs more than the coarser steps. */
@@ -23,6 +24,8 @@ const ROTATED_LIMIT = 90;
 /** Keeps a row of zeros from dividing by zero. */
 const TINY = 1e-30;
 const HADAMARD = constant(rotationMatrix());
+/** Bytes from 1 to 255 stand for -1 to 1. */
+const [STEP, MIDDLE] = [scalar(1 / 127), constant({ data: Uint8Array.of(128), shape: [] })];
 
 /** Quantises once for both the codes and the scales, and lets go of the result when both have been taken. */
 function shared(make: () => Quantised): () => Quantised {
@@ -52,10 +55,13 @@ function blocks(x: Tensor, { name, outputs, inputs, read }: FrozenMatrix): Tenso
 }
 
 /**
- * Eight-bit weights with a scale for each output. The kernel has one scale for all its inputs, so outliers are
+ * Eight-bit weights with a scale for each output. The kernels have one scale for all their inputs, so outliers are
  * flattened first: both sides are rotated, which leaves the product as it was, and each row is scaled to its peak.
  */
-function rotated(x: Tensor, { name, outputs, inputs, read }: FrozenMatrix): Tensor {
+function turn(
+  x: Tensor,
+  { name, outputs, inputs, read }: FrozenMatrix,
+): Record<"turned" | "peak" | "codes" | "scales", Tensor> {
   const quantised = shared(() => quantise(rotate(read()), inputs, ROTATED_LIMIT));
   const codes = stored(`${name}:rotated`, [inputs, outputs], "int8", () => transposeData(quantised().codes, outputs));
   const scales = stored(`${name}:rotated:scales`, [outputs], "float32", () => quantised().scales);
@@ -64,14 +70,23 @@ function rotated(x: Tensor, { name, outputs, inputs, read }: FrozenMatrix): Tens
   const turned = reshape(matmul(reshape(x, [runs, ROTATION]), HADAMARD), x.shape);
   const magnitudes = operation("Abs", [turned], x.shape);
   const peak = add(operation("ReduceMax", [magnitudes, integers([-1])], x.shape.with(-1, 1)), TINY);
-  const inputsAtPeak = div(turned, peak);
-  return mul(
-    operation("com.microsoft:DynamicQuantizeMatMul", [inputsAtPeak, codes, scales], x.shape.with(-1, outputs)),
-    peak,
-  );
+  return { turned, peak, codes, scales };
 }
 
-const KERNELS: Record<Kernel, (x: Tensor, matrix: FrozenMatrix) => Tensor> = { float32, blocks, rotated };
+function rotated(x: Tensor, matrix: FrozenMatrix): Tensor {
+  const { turned, peak, codes, scales } = turn(x, matrix);
+  const shape = x.shape.with(-1, matrix.outputs);
+  return mul(operation("com.microsoft:DynamicQuantizeMatMul", [div(turned, peak), codes, scales], shape), peak);
+}
+
+function rowwise(x: Tensor, matrix: FrozenMatrix): Tensor {
+  const { turned, peak, codes, scales } = turn(x, matrix);
+  const bytes = operation("QuantizeLinear", [div(turned, peak), STEP, MIDDLE], x.shape, { dtype: "uint8" });
+  const shape = x.shape.with(-1, matrix.outputs);
+  return mul(operation("com.microsoft:MatMulIntegerToFloat", [bytes, codes, STEP, scales, MIDDLE], shape), peak);
+}
+
+const KERNELS: Record<Kernel, (x: Tensor, matrix: FrozenMatrix) => Tensor> = { float32, blocks, rotated, rowwise };
 
 /** `x` [rows, inputs] times the transposed matrix. The gradient runs on the same kernel, with rounding ignored. */
 export function frozenProduct(x: Tensor, matrix: FrozenMatrix, kernel: Kernel): Tensor {

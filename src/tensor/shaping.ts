@@ -66,6 +66,11 @@ export function split(x: Tensor, sizes: readonly number[]): Tensor[] {
   });
 }
 
+/** As many of the rows of `x` as `like` has. It has no gradient. */
+export function firstRows(x: Tensor, like: Tensor): Tensor {
+  return operation("Slice", [x, integers([0]), sizeTensor(like, 0)], x.shape.with(0, like.shape[0]));
+}
+
 /** Repeats `x` along its axes of size 1 until it has the shape of `like`. It has no gradient. */
 export function expandLike(x: Tensor, like: Tensor): Tensor {
   const shape = operation("Shape", [like], [like.shape.length], { dtype: "int64" });

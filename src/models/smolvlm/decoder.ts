@@ -1,4 +1,4 @@
-import { type Adaptation, type DecoderOutputs, SMOLLM, smollm } from "../../networks/smollm.js";
+import { type Adaptation, type DecoderOutputs, type Seat, SMOLLM, smollm } from "../../networks/smollm.js";
 import { frozenWeights } from "../../networks/weights.js";
 import type { Kernel } from "../../tensor/frozen.js";
 import { stackRows } from "../../tensor/rows.js";
@@ -6,6 +6,7 @@ import type { Feeds } from "../../tensor/runtime.js";
 import type { Safetensors } from "../../tensor/safetensors.js";
 import { input, type Tensor } from "../../tensor/tensor.js";
 import { cacheName, entryName, TokenCache } from "../token-tree.js";
+import { seated } from "./shared-passes.js";
 
 const { layers, width, narrow } = SMOLLM;
 
@@ -35,12 +36,21 @@ export interface Kernels {
   readonly head: Kernel;
 }
 
-export function traceDecoder(file: Safetensors, kernels: Kernels, adapter?: Adaptation): DecoderOutputs {
+function seatInputs(seat: number, seats: number): Seat {
+  const [own, cached] = [seats > 1 ? seated("own", seat) : "tokens", seated("cached", seat)];
+  return {
+    own: seats > 1 ? input(own, [own], "int32") : undefined,
+    mask: input(seated("mask", seat), [own, `${cached}+${own}`]),
+    cache: Array.from({ length: 2 * layers }, (_, index) => input(seated(cacheName(index), seat), [cached, narrow])),
+  };
+}
+
+/** With several `seats`, the graph is for `sharePasses`. */
+export function traceDecoder(file: Safetensors, kernels: Kernels, adapter?: Adaptation, seats: number = 1): DecoderOutputs {
   const inputs = {
     embeddings: input("embeddings", ["tokens", width]),
     positions: input("positions", [1, "tokens"], "int64"),
-    mask: input("mask", ["tokens", "cached+tokens"]),
-    cache: Array.from({ length: 2 * layers }, (_, index) => input(cacheName(index), ["cached", narrow])),
+    seats: Array.from({ length: seats }, (_, seat) => seatInputs(seat, seats)),
     asked: input("asked", ["rows"], "int32"),
   };
   const kernelOf = (name: string): Kernel => (name === "lm_head" ? kernels.head : kernels.layers);

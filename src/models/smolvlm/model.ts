@@ -7,13 +7,14 @@ import type { Engine } from "../model.js";
 import { adapterSteering, type Steered } from "./adapter-steering.js";
 import { cacheOutputs, type Kernels, traceDecoder } from "./decoder.js";
 import { type Decoder, SmolVlmEncoding } from "./encoding.js";
+import { type Sharing, sharePasses } from "./shared-passes.js";
 import { openSmolVlm, SMOLVLM } from "./source.js";
 import { chatSteering } from "./steering.js";
 import { loadTower } from "./tower.js";
 
 const KERNELS: Record<Precision, Kernels> = {
   // The head only ever sees a few rows, where the more exact kernel is no slower.
-  int8: { layers: "rotated", head: "blocks" },
+  int8: { layers: "rowwise", head: "blocks" },
   float32: { layers: "float32", head: "float32" },
 };
 
@@ -35,7 +36,7 @@ function isLong({ paragraph, words }: Request): boolean {
 }
 
 /** With `short`, that adapter writes the short captions, and the other is compiled when a long one is first asked for. */
-export async function loadSmolVlm(options: EngineOptions, adapter?: Adapter, short?: Adapter): Promise<SmolVlm> {
+export async function loadSmolVlm(options: EngineOptions & Sharing, adapter?: Adapter, short?: Adapter): Promise<SmolVlm> {
   const { weights: file, tokenizerPath } = await openSmolVlm(options);
   const opened: Pick<Program, "close">[] = [{ close: async (): Promise<void> => file.close() }];
   const close = async (): Promise<void> => void (await Promise.all(opened.map((part) => part.close())));
@@ -45,14 +46,21 @@ export async function loadSmolVlm(options: EngineOptions, adapter?: Adapter, sho
     opened.push(tower);
     const decoderOf = (own: Adapter | undefined, engine: EngineOptions): Decoder & { compiled(): Promise<Program> } => {
       const steering = own ? adapterSteering(own, file, tokenizer) : chatSteering(tokenizer);
-      let program: Program | undefined;
-      const compiled = async (): Promise<Program> => {
-        if (program) return program;
-        const traced = traceDecoder(file, KERNELS[options.precision ?? "int8"], steering.adaptation);
+      const { seats = 1 } = options;
+      const compile = async (): Promise<Program> => {
+        const traced = traceDecoder(file, KERNELS[options.precision ?? "int8"], steering.adaptation, seats);
         const outputs = { logProbabilities: traced.logProbabilities, ...cacheOutputs(traced) };
-        program = await compileFrozen(outputs, SMOLVLM, "decoder", engine);
+        const program = await compileFrozen(outputs, SMOLVLM, "decoder", engine);
         opened.push(program);
-        return program;
+        return seats > 1 ? sharePasses(program, seats) : program;
+      };
+      let compiling: Promise<Program> | undefined;
+      const compiled = (): Promise<Program> => {
+        compiling ??= compile().catch((error: unknown) => {
+          compiling = undefined;
+          throw error;
+        });
+        return compiling;
       };
       const run: Program["run"] = async (feeds) => (await compiled()).run({ ...own?.feeds, ...feeds });
       return { file, steering, tokenizer, program: { run }, compiled };
