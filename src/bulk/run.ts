@@ -4,7 +4,11 @@ import { type ImageSource, readImage } from "../images/source.js";
 import type { Captioner } from "../models/captioner.js";
 import type { Job } from "./job.js";
 
-export type Model = Pick<Captioner, "caption" | "close">;
+export interface Model extends Pick<Captioner, "caption" | "close"> {
+  /** How many calls to keep under way. The default is one. */
+  readonly capacity?: number;
+}
+
 type Caption = Awaited<ReturnType<Model["caption"]>>;
 
 export type Outcome = Pick<Job, "file" | "fields"> & ({ caption: Caption } | { error: CutlineError });
@@ -22,24 +26,27 @@ export async function* runJobs(
   signal?: AbortSignal,
 ): AsyncGenerator<Outcome> {
   let model: Model | undefined;
+  const started: Promise<Outcome>[] = [];
   try {
     for await (const job of jobs) {
       signal?.throwIfAborted();
-      if ("error" in job) {
-        yield failure(job, job.error);
-        continue;
+      const unreadable =
+        model || "error" in job ? undefined : await probe(job.source).catch((error) => failure(job, error));
+      if (unreadable) started.push(Promise.resolve(unreadable));
+      else if ("error" in job) started.push(Promise.resolve(failure(job, job.error)));
+      else {
+        model ??= await load();
+        const outcome = model.caption(job.source, { ...job.controls, signal }).then(
+          (caption) => ({ file: job.file, fields: job.fields, caption }),
+          (error) => failure(job, error),
+        );
+        // It is thrown in its turn, or dropped if the run ends first.
+        outcome.catch(() => undefined);
+        started.push(outcome);
       }
-      const unreadable = model ? undefined : await probe(job.source).catch((error) => failure(job, error));
-      if (unreadable) {
-        yield unreadable;
-        continue;
-      }
-      model ??= await load();
-      yield await model.caption(job.source, { ...job.controls, signal }).then(
-        (caption) => ({ file: job.file, fields: job.fields, caption }),
-        (error) => failure(job, error),
-      );
+      if (started.length >= (model?.capacity ?? 1)) yield await (started.shift() as Promise<Outcome>);
     }
+    for (const outcome of started) yield await outcome;
   } finally {
     await model?.close();
   }

@@ -12,6 +12,7 @@ import { CONTROL_NAMES } from "../decode/controls.js";
 import type { Lang } from "../decode/languages/index.js";
 import { abilitiesOf, modelFor, refuseUnsupported } from "../models/abilities.js";
 import type { CaptionFlags } from "./caption.js";
+import { engineOptions } from "./engine-flags.js";
 import { EXIT, interruptSignal } from "./exit.js";
 import { printable } from "./printable.js";
 import { Progress } from "./progress.js";
@@ -35,7 +36,7 @@ export async function runCaption(paths: string[], flags: CaptionFlags): Promise<
   const progress = new Progress();
   for (const warning of warnings) progress.note(`warning: ${warning}`);
   try {
-    for await (const outcome of runJobs(jobs, () => loadModel(flags, progress, signal), signal)) {
+    for await (const outcome of runJobs(jobs, () => loadModel(flags, progress, signal, total), signal)) {
       progress.clear();
       tally["error" in outcome ? "failed" : "captioned"]++;
       if ("error" in outcome) progress.note(`error: ${outcome.error.message}`);
@@ -96,16 +97,19 @@ async function findJobs(
   return manifestJobs(flags.manifest, parseColumnMap(flags.column ?? []), given);
 }
 
-async function loadModel(flags: CaptionFlags, progress: Progress, signal: AbortSignal): Promise<Model> {
-  const { Captioner } = await import("../models/captioner.js");
+async function loadModel(flags: CaptionFlags, progress: Progress, signal: AbortSignal, total?: number): Promise<Model> {
+  const { openModel } = await import("../bulk/pool.js");
   // A manifest's rows may each have a language of their own, so there the captioner picks.
   const model = flags.model ?? (flags.manifest ? undefined : modelFor(flags.lang as Lang | undefined));
-  const { precision, threads, cacheDir, cacheFeatures, weights, offline } = flags;
-  return Captioner.load({
-    ...{ model, precision, threads, cacheDir, cacheFeatures, weights, offline, signal },
-    onProgress: (download) => progress.download(download),
-    onStatus: (message) => progress.note(message),
-  });
+  const { cacheFeatures } = flags;
+  return openModel(
+    {
+      ...{ ...engineOptions(flags), model, cacheFeatures, signal },
+      onProgress: (download) => progress.download(download),
+      onStatus: (message) => progress.note(message),
+    },
+    total,
+  );
 }
 
 /** The caption, then each alternative. A failure has no line here, because it is on stderr. */

@@ -14,7 +14,9 @@ export type ErrorCode =
   | "invalid_data"
   | "invalid_model"
   | "download_failed"
-  | "checksum_mismatch";
+  | "checksum_mismatch"
+  | "device_unavailable"
+  | "process_lost";
 
 /** The one error type for everything a user can cause. Its message names the file or option, and the cause. */
 export class CutlineError extends Error {

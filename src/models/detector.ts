@@ -1,5 +1,6 @@
 import type { Dimensions } from "../images/limits.js";
 import { decodeSized } from "../images/pixels.js";
+import { checkDevice } from "../tensor/runtime.js";
 import { type Detection, detectionsIn } from "./detr/detections.js";
 import { loadDetr } from "./detr/network.js";
 import type { EngineOptions } from "./engine.js";
@@ -36,6 +37,7 @@ export async function loadDetector(
   options: EngineOptions,
   { side, threshold }: DetectorSettings = DETECTOR_SETTINGS,
 ): Promise<Detector> {
+  await checkDevice(options);
   const network = await loadDetr(options);
   return {
     async detect({ bytes, name }: ImageFile): Promise<Detection[]> {

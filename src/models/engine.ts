@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { CutlineError } from "../core/errors.js";
+import { type Hardware, hardwareOf } from "../tensor/device.js";
 import { compile, type Program } from "../tensor/runtime.js";
 import type { Tensor } from "../tensor/tensor.js";
 import {
@@ -15,13 +16,22 @@ import { withLock } from "./hub/lock.js";
 export type Precision = "int8" | "float32";
 
 /** Where frozen weights come from and how they run. */
-export interface EngineOptions extends HubOptions {
-  /** `int8`, the default, is faster and smaller. `float32` matches the publisher's own code. */
+export interface EngineOptions extends HubOptions, Hardware {
+  /** `int8`, the default on the CPU, is faster and smaller. `float32` matches the publisher's own code. */
   precision?: Precision;
-  /** How many threads compute. The default is one for each core. */
-  threads?: number;
   /** Called with a sentence before a slow step that happens once. */
   onStatus?: (message: string) => void;
+}
+
+/** The eight-bit kernels are the CPU's, so another device would only hand that work back. */
+export function precisionOf({ precision, device = "cpu" }: EngineOptions): Precision {
+  return precision ?? (device === "cpu" ? "int8" : "float32");
+}
+
+/** Names the arithmetic, as far as it changes a tower's features. */
+export function arithmeticOf(options: EngineOptions): string {
+  const { device = "cpu" } = options;
+  return device === "cpu" ? precisionOf(options) : `${precisionOf(options)}-${device}`;
 }
 
 /** Compiles a graph of `pin`'s weights. They are laid out for its kernels once, and kept so in the cache. */
@@ -46,5 +56,5 @@ export async function compileFrozen(
   const weights =
     openWeightsFile(path) ?? (await withLock(path, () => openWeightsFile(path) ?? prepare(), options.signal));
   if (!weights) throw new CutlineError("file_unreadable", `Cannot read ${path} back after writing it`);
-  return compile(outputs, { weights, threads: options.threads });
+  return compile(outputs, { ...hardwareOf(options), weights });
 }

@@ -1,6 +1,7 @@
 import { inspect } from "node:util";
 import { z } from "zod";
 import { CutlineError } from "../core/errors.js";
+import { DEVICES } from "../tensor/device.js";
 import type { EngineOptions } from "./engine.js";
 
 export interface LoadOptions extends EngineOptions {
@@ -18,6 +19,7 @@ const callback = z.custom((value) => typeof value === "function").describe("a fu
 export const ENGINE_FIELDS: Record<keyof EngineOptions, z.ZodType> = {
   precision: z.enum(["int8", "float32"]).describe('"int8" or "float32"'),
   threads: z.int().min(1).max(256).describe("a whole number from 1 to 256"),
+  device: z.enum(DEVICES).describe(`one of ${DEVICES.join(", ")}`),
   cacheDir: text,
   weights: text,
   offline: flag,

@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { Request } from "../decode/request.js";
 import type { Watch } from "../decode/search.js";
+import { checkDevice } from "../tensor/runtime.js";
 import { type Abilities, abilitiesFrom } from "./abilities.js";
 import type { Caption } from "./caption.js";
 import { configOf } from "./config.js";
@@ -37,6 +38,7 @@ export class LoadedModel {
 
   static async load(model: string, options: KeepOptions): Promise<LoadedModel> {
     const config = await configOf(model);
+    await checkDevice(options);
     return new LoadedModel(abilitiesFrom(config), await loadWriter(config, options), options);
   }
 

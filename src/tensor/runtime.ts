@@ -1,8 +1,10 @@
 import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import type { InferenceSession } from "onnxruntime-node";
+import { add } from "./arithmetic.js";
+import { type Hardware, unavailable } from "./device.js";
 import { emit } from "./onnx.js";
-import { type Data, dtypeOf, type Tensor, type Values } from "./tensor.js";
+import { type Data, dtypeOf, input, type Tensor, type Values } from "./tensor.js";
 import type { WeightsFile } from "./weights-file.js";
 
 // The runtime reads this once, as it loads.
@@ -17,18 +19,18 @@ export interface Program {
   close(): Promise<void>;
 }
 
-export interface RuntimeOptions {
-  readonly threads?: number;
+export interface RuntimeOptions extends Hardware {
   /** Holds the graph's stored tensors. Without it they are made on the spot. */
   readonly weights?: WeightsFile;
 }
 
 export async function compile(
   outputs: Readonly<Record<string, Tensor>>,
-  { threads = availableParallelism(), weights }: RuntimeOptions = {},
+  { threads = availableParallelism(), device = "cpu", weights }: RuntimeOptions = {},
 ): Promise<Program> {
   const ort: typeof import("onnxruntime-node") = createRequire(import.meta.url)("onnxruntime-node");
   const options: InferenceSession.SessionOptions = {
+    executionProviders: [device],
     intraOpNumThreads: threads,
     logSeverityLevel: 3,
     // A plan per input shape would pile up, since nearly every run has new sizes.
@@ -57,4 +59,16 @@ export async function compile(
     },
     close: (): Promise<void> => session.release(),
   };
+}
+
+/** Refuses a device that cannot run the smallest graph, which takes no download to find out. */
+export async function checkDevice({ device = "cpu" }: Hardware): Promise<void> {
+  if (device === "cpu") return;
+  try {
+    const x = input("x", [1]);
+    const program = await compile({ sum: add(x, x) }, { device, threads: 1 });
+    await program.run({ x: { data: Float32Array.of(1), shape: [1] } }).finally(program.close);
+  } catch (error) {
+    throw unavailable(device, error);
+  }
 }

@@ -1,4 +1,5 @@
 import { basename, resolve } from "node:path";
+import { precisionOf } from "../models/engine.js";
 import type { TrainingRecord } from "../models/folder.js";
 import type { Checkpoint } from "./checkpoint.js";
 import type { Examples } from "./examples.js";
@@ -25,7 +26,7 @@ export function recordOf(data: string, options: TrainOptions, { train }: Example
     epochs: Number(((state.step * Number(settings.batch)) / train.length).toFixed(2)),
     minutes: Number((state.seconds / 60).toFixed(1)),
     ...settings,
-    precision: options.precision ?? "int8",
+    precision: precisionOf(options),
     devLossBefore,
     devLoss,
   };

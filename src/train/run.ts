@@ -6,6 +6,7 @@ import { CONFIG_FILE, familyOf } from "../models/folder.js";
 import { withLock } from "../models/hub/lock.js";
 import { isLabert } from "../models/labert/folder.js";
 import { checkOptions } from "../models/load-options.js";
+import { checkDevice } from "../tensor/runtime.js";
 import { adapterCourse } from "./adapter/course.js";
 import { LOSS_PLOT, recordOf } from "./card.js";
 import { type Checkpoint, digest, firstCheckpoint, readCheckpoint, writeCheckpoint } from "./checkpoint.js";
@@ -93,6 +94,7 @@ export async function runTraining(data: string, options: TrainOptions): Promise<
   if (typeof data !== "string" || !data || !options.out) {
     throw new CutlineError("invalid_argument", "Expected the path of a data set, and a folder to write as out");
   }
+  await checkDevice(options);
   refuseNeedless(options);
   const { out, minutes = Infinity, seed = 0, signal, onStatus } = options;
   await checkFolder(out);

@@ -1,5 +1,6 @@
 import { EncoderDecoder } from "../../networks/encoder-decoder.js";
-import { compile, type Program, type RuntimeOptions } from "../../tensor/runtime.js";
+import { type Hardware, hardwareOf } from "../../tensor/device.js";
+import { compile, type Program } from "../../tensor/runtime.js";
 import { constant, input, type Tensor, type Values } from "../../tensor/tensor.js";
 import { subwordTokenizer } from "../../text/vocabulary.js";
 import { cacheName, entryName } from "../token-tree.js";
@@ -22,10 +23,8 @@ function named(tensors: readonly Tensor[], nameOf: (index: number) => string): R
   return Object.fromEntries(tensors.map((tensor, index) => [nameOf(index), tensor]));
 }
 
-export async function compileNetwork(
-  saved: SavedNetwork,
-  { threads }: Pick<RuntimeOptions, "threads">,
-): Promise<Network> {
+export async function compileNetwork(saved: SavedNetwork, options: Hardware): Promise<Network> {
+  const hardware = hardwareOf(options);
   const { design, vocabulary, labels, parameters } = saved;
   const constants = Object.entries(parameters).map(([name, values]) => [name, constant(values)]);
   const network = new EncoderDecoder(design.size, Object.fromEntries(constants));
@@ -37,8 +36,8 @@ export async function compileNetwork(
   const cache = layers.map((layer, index) => input(cacheName(index), layer.shape.with(0, "cached")));
   const { logProbabilities, entries } = network.decode({ ...DECODER_INPUTS, cache }, { summary, layers });
 
-  const encoder = await compile({ ...remembered, ...classified }, { threads });
-  const decoder = await compile({ logProbabilities, ...named(entries, entryName) }, { threads });
+  const encoder = await compile({ ...remembered, ...classified }, hardware);
+  const decoder = await compile({ logProbabilities, ...named(entries, entryName) }, hardware);
   return {
     script: new Script(design, subwordTokenizer(vocabulary)),
     labels,

@@ -5,7 +5,7 @@ import type { Kernel } from "../../tensor/frozen.js";
 import { Safetensors } from "../../tensor/safetensors.js";
 import { concat } from "../../tensor/shaping.js";
 import { input, type Values } from "../../tensor/tensor.js";
-import { compileFrozen, type EngineOptions } from "../engine.js";
+import { arithmeticOf, compileFrozen, type EngineOptions, precisionOf } from "../engine.js";
 import { fetchPinned, type PinnedRepo } from "../hub/files.js";
 import type { Excerpt } from "../hub/pins.js";
 import { type Box, centred, type Tower } from "../tower.js";
@@ -64,8 +64,8 @@ function geometryOf(box: Box): number[] {
   return [...box, (box[2] - box[0]) * (box[3] - box[1])];
 }
 
-export function towerId({ precision = "int8" }: EngineOptions): string {
-  return `${SIGLIP.revision}-${TOWER_VARIANT}-${precision}`;
+export function towerId(options: EngineOptions): string {
+  return `${SIGLIP.revision}-${TOWER_VARIANT}-${arithmeticOf(options)}`;
 }
 
 /**
@@ -73,7 +73,7 @@ export function towerId({ precision = "int8" }: EngineOptions): string {
  * that is given. A row is the region's embedding, then its corners and its area.
  */
 export async function loadTower(options: EngineOptions): Promise<Tower> {
-  const { precision = "int8" } = options;
+  const precision = precisionOf(options);
   const path = (await fetchPinned(SIGLIP, options))["model.safetensors"];
   const file = new Safetensors(path, basename(path) === VISION.name ? VISION.gap.length : 0);
   try {

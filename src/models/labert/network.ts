@@ -2,8 +2,9 @@ import type { Question } from "../../decode/refine.js";
 import { Words } from "../../decode/refine-words.js";
 import type { Reviser } from "../../decode/refiner.js";
 import { Labert } from "../../networks/labert.js";
+import { type Hardware, hardwareOf } from "../../tensor/device.js";
 import { splitRows, stackRows } from "../../tensor/rows.js";
-import { compile, type RuntimeOptions } from "../../tensor/runtime.js";
+import { compile } from "../../tensor/runtime.js";
 import { constant, input, type Values } from "../../tensor/tensor.js";
 import { imageFeeds, REGIONS, slotFeeds, slotInputs, WHOLE } from "./feeds.js";
 import type { SavedLabert } from "./folder.js";
@@ -23,7 +24,7 @@ function repeated({ data, shape }: Values, batch: number): Values {
 /** While it is `learning`, the parameters change in place, and so are fed to each run. */
 export async function compileLabert(
   saved: SavedLabert,
-  { threads, learning }: Pick<RuntimeOptions, "threads"> & { readonly learning?: boolean },
+  { learning, ...options }: Hardware & { readonly learning?: boolean },
 ): Promise<LabertNetwork> {
   const { design, usualLevel, vocabulary, parameters } = saved;
   const words = new Words(vocabulary);
@@ -35,8 +36,8 @@ export async function compileLabert(
   const network = new Labert(design, Object.fromEntries(tensors));
   const { image, summary } = network.see(REGIONS, WHOLE);
   const sight = { image: input("image", image.shape), summary: input("summary", summary.shape) };
-  const seeing = await compile({ image, summary }, { threads });
-  const filling = await compile({ logProbabilities: network.fill(slotInputs(words.size), sight) }, { threads });
+  const seeing = await compile({ image, summary }, hardwareOf(options));
+  const filling = await compile({ logProbabilities: network.fill(slotInputs(words.size), sight) }, hardwareOf(options));
   return {
     words,
     async see(features: Values): Promise<Reviser> {

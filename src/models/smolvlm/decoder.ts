@@ -46,7 +46,12 @@ function seatInputs(seat: number, seats: number): Seat {
 }
 
 /** With several `seats`, the graph is for `sharePasses`. */
-export function traceDecoder(file: Safetensors, kernels: Kernels, adapter?: Adaptation, seats: number = 1): DecoderOutputs {
+export function traceDecoder(
+  file: Safetensors,
+  kernels: Kernels,
+  adapter?: Adaptation,
+  seats: number = 1,
+): DecoderOutputs {
   const inputs = {
     embeddings: input("embeddings", ["tokens", width]),
     positions: input("positions", [1, "tokens"], "int64"),

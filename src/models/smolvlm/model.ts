@@ -2,7 +2,7 @@ import type { Request } from "../../decode/request.js";
 import type { Feeds, Program } from "../../tensor/runtime.js";
 import type { Values } from "../../tensor/tensor.js";
 import { loadTokenizer } from "../../text/tokenizer.js";
-import { compileFrozen, type EngineOptions, type Precision } from "../engine.js";
+import { compileFrozen, type EngineOptions, type Precision, precisionOf } from "../engine.js";
 import type { Engine } from "../model.js";
 import { adapterSteering, type Steered } from "./adapter-steering.js";
 import { cacheOutputs, type Kernels, traceDecoder } from "./decoder.js";
@@ -36,7 +36,11 @@ function isLong({ paragraph, words }: Request): boolean {
 }
 
 /** With `short`, that adapter writes the short captions, and the other is compiled when a long one is first asked for. */
-export async function loadSmolVlm(options: EngineOptions & Sharing, adapter?: Adapter, short?: Adapter): Promise<SmolVlm> {
+export async function loadSmolVlm(
+  options: EngineOptions & Sharing,
+  adapter?: Adapter,
+  short?: Adapter,
+): Promise<SmolVlm> {
   const { weights: file, tokenizerPath } = await openSmolVlm(options);
   const opened: Pick<Program, "close">[] = [{ close: async (): Promise<void> => file.close() }];
   const close = async (): Promise<void> => void (await Promise.all(opened.map((part) => part.close())));
@@ -48,7 +52,7 @@ export async function loadSmolVlm(options: EngineOptions & Sharing, adapter?: Ad
       const steering = own ? adapterSteering(own, file, tokenizer) : chatSteering(tokenizer);
       const { seats = 1 } = options;
       const compile = async (): Promise<Program> => {
-        const traced = traceDecoder(file, KERNELS[options.precision ?? "int8"], steering.adaptation, seats);
+        const traced = traceDecoder(file, KERNELS[precisionOf(options)], steering.adaptation, seats);
         const outputs = { logProbabilities: traced.logProbabilities, ...cacheOutputs(traced) };
         const program = await compileFrozen(outputs, SMOLVLM, "decoder", engine);
         opened.push(program);

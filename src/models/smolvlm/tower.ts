@@ -3,7 +3,7 @@ import { frozenWeights } from "../../networks/weights.js";
 import type { Kernel } from "../../tensor/frozen.js";
 import type { Safetensors } from "../../tensor/safetensors.js";
 import { input, type Values } from "../../tensor/tensor.js";
-import { compileFrozen, type EngineOptions } from "../engine.js";
+import { arithmeticOf, compileFrozen, type EngineOptions, precisionOf } from "../engine.js";
 import { centred, type Tower } from "../tower.js";
 import { SMOLVLM } from "./source.js";
 
@@ -15,7 +15,7 @@ export const TOWER_VARIANT = "one-tile-512";
 
 /** SmolVLM's vision tower and connector: pixels to 64 tokens of the decoder's width. */
 export async function loadTower(file: Safetensors, options: EngineOptions): Promise<Tower> {
-  const { precision = "int8" } = options;
+  const precision = precisionOf(options);
   // The patch embedding and the connector are cheap, and stay exact.
   const kernelOf = (name: string): Kernel =>
     precision === "int8" && name.includes(".layers.") ? "rotated" : "float32";
@@ -26,7 +26,7 @@ export async function loadTower(file: Safetensors, options: EngineOptions): Prom
   const program = await compileFrozen({ features }, SMOLVLM, "tower", options);
 
   return {
-    id: `${SMOLVLM.revision}-${TOWER_VARIANT}-${precision}`,
+    id: `${SMOLVLM.revision}-${TOWER_VARIANT}-${arithmeticOf(options)}`,
     size: SIZE,
     async features(pixels: Uint8Array): Promise<Values> {
       return (await program.run({ pixels: { data: centred(pixels), shape } })).features;

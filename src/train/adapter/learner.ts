@@ -3,7 +3,7 @@ import type { Random } from "../../core/random.js";
 import { parseControls } from "../../decode/controls.js";
 import { search } from "../../decode/search.js";
 import { readImage } from "../../images/source.js";
-import { compileFrozen, type EngineOptions } from "../../models/engine.js";
+import { compileFrozen, type EngineOptions, precisionOf } from "../../models/engine.js";
 import { SIGNALS } from "../../models/signals.js";
 import { traceDecoder } from "../../models/smolvlm/decoder.js";
 import { loadSmolVlm, type SmolVlm } from "../../models/smolvlm/model.js";
@@ -57,7 +57,7 @@ function compileGradients(
   options: EngineOptions,
 ): Promise<Program> {
   // The head stays exact: its gradient has a long tail of small probabilities, which eight bits would round to zero.
-  const kernel = options.precision === "float32" ? "float32" : "rotated";
+  const kernel = precisionOf(options) === "float32" ? "float32" : "rotated";
   const { logProbabilities } = traceDecoder(
     decoder.file,
     { layers: kernel, head: "float32" },

@@ -9,6 +9,7 @@ import { compileNetwork } from "../../models/compact/network.js";
 import { NOTHING, Script } from "../../models/compact/script.js";
 import type { EngineOptions } from "../../models/engine.js";
 import type { Moments, Tensors } from "../../tensor/adamw.js";
+import { hardwareOf } from "../../tensor/device.js";
 import { muon } from "../../tensor/muon.js";
 import { compile, type Program } from "../../tensor/runtime.js";
 import type { Values } from "../../tensor/tensor.js";
@@ -58,14 +59,14 @@ export async function compactLearner(model: SavedCompact, data: Data, options: E
   const script = new Script(design, subwordTokenizer(model.writer.vocabulary));
   const labels = new Map(model.writer.labels.map((lemma, index) => [lemma, index]));
   const { likelihoods, gradients } = traceObjective(model.writer, script.tokenizer);
-  const { threads } = options;
+  const hardware = hardwareOf(options);
   const [forward, backward] = [
-    await compile({ likelihoods }, { threads }),
-    await compile({ likelihoods, ...gradients }, { threads }),
+    await compile({ likelihoods }, hardware),
+    await compile({ likelihoods, ...gradients }, hardware),
   ];
   const hidden = Object.entries(parameters).filter(([name]) => HIDDEN_MATRIX.test(name));
-  const optimiser = await muon(Object.fromEntries(hidden), { threads });
-  const predictor = model.predictor && (await compileNetwork(model.predictor, { threads }));
+  const optimiser = await muon(Object.fromEntries(hidden), hardware);
+  const predictor = model.predictor && (await compileNetwork(model.predictor, hardware));
   const predictions = new Map<Example, string[] | undefined>();
 
   const materialOf = (example: Example, features: Values): Material => ({

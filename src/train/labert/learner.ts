@@ -5,6 +5,7 @@ import { imageFeeds, passesByLevel, slotFeeds } from "../../models/labert/feeds.
 import type { SavedLabert } from "../../models/labert/folder.js";
 import { compileLabert } from "../../models/labert/network.js";
 import type { Moments, Tensors } from "../../tensor/adamw.js";
+import { hardwareOf } from "../../tensor/device.js";
 import { muon } from "../../tensor/muon.js";
 import { compile, type Program } from "../../tensor/runtime.js";
 import type { Values } from "../../tensor/tensor.js";
@@ -27,14 +28,15 @@ function rateFactor(name: string): number {
 }
 
 /** Teaches `model`, whose parameters it changes in place. A visit teaches one caption. */
-export async function labertLearner(model: SavedLabert, images: Images, { threads }: EngineOptions): Promise<Learner> {
+export async function labertLearner(model: SavedLabert, images: Images, options: EngineOptions): Promise<Learner> {
+  const hardware = hardwareOf(options);
   const { design, parameters } = model;
   const { loss, gradients } = traceObjective(model);
-  const forward = await compile({ loss }, { threads });
-  const backward = await compile({ loss, ...gradients }, { threads });
-  const network = await compileLabert(model, { threads, learning: true });
+  const forward = await compile({ loss }, hardware);
+  const backward = await compile({ loss, ...gradients }, hardware);
+  const network = await compileLabert(model, { ...hardware, learning: true });
   const hidden = Object.entries(parameters).filter(([name]) => HIDDEN_MATRIX.test(name));
-  const optimiser = await muon(Object.fromEntries(hidden), { threads });
+  const optimiser = await muon(Object.fromEntries(hidden), hardware);
 
   const run = async (
     program: Program,
