@@ -1,5 +1,6 @@
 import { add, flip, matmul } from "../tensor/arithmetic.js";
 import { attend, flashAttend } from "../tensor/attention.js";
+import type { Device } from "../tensor/device.js";
 import { gelu, layerNorm } from "../tensor/layers.js";
 import { reshape, split, transpose, zerosLike } from "../tensor/shaping.js";
 import { sizeOf, type Tensor } from "../tensor/tensor.js";
@@ -19,10 +20,10 @@ function withMlp(x: Tensor, weights: Weights, normName: string): Tensor {
   return add(x, weights.linear(hidden, "mlp.fc2"));
 }
 
-function encoderLayer(x: Tensor, weights: Weights): Tensor {
+function encoderLayer(x: Tensor, weights: Weights, mix: typeof flashAttend): Tensor {
   const normed = norm(x, weights.within("layer_norm1"));
   const [queries, keys, values] = ["q", "k", "v"].map((part) => weights.linear(normed, `self_attn.${part}_proj`));
-  const attended = add(x, weights.linear(flashAttend(queries, keys, values, HEAD), "self_attn.out_proj"));
+  const attended = add(x, weights.linear(mix(queries, keys, values, HEAD), "self_attn.out_proj"));
   return withMlp(attended, weights, "layer_norm2");
 }
 
@@ -34,9 +35,11 @@ function embedPatches(pixels: Tensor, weights: Weights): Tensor {
 }
 
 /** The vision transformer: `pixels` [size, size, 3], from -1 to 1, to features [patches, width]. */
-export function siglip(pixels: Tensor, weights: Weights): Tensor {
+export function siglip(pixels: Tensor, weights: Weights, device?: Device): Tensor {
+  // WebGPU's fused attention is off by as much as 5% on Mesa's driver, and its plain operations are exact.
+  const mix = device === "webgpu" ? attend : flashAttend;
   let x = embedPatches(pixels, weights.within("embeddings"));
-  for (let layer = 0; layer < LAYERS; layer++) x = encoderLayer(x, weights.within(`encoder.layers.${layer}`));
+  for (let layer = 0; layer < LAYERS; layer++) x = encoderLayer(x, weights.within(`encoder.layers.${layer}`), mix);
   return norm(x, weights.within("post_layernorm"));
 }
 

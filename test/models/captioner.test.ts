@@ -107,6 +107,8 @@ describe.each(["default", "compact", "multilingual", "base"])("the %s model", (m
     const edited = await captioner.caption(COFFEE, { skeleton: ["spoon", "rest", "plate"] });
     expect(edited.text).toMatch(/spoon.*plate/i);
     expect((await captioner.caption(COFFEE, { predictSkeleton: true, avoid: "cups" })).skeleton).not.toContain("cup");
+    const tight = { predictSkeleton: true, mention: "espresso", avoid: "plate", words: 14, maxChars: 125 };
+    expect((await captioner.caption(COFFEE, tight)).skeleton.join(" ")).not.toMatch(/\b(of|on|a|the)\b/);
   });
 
   test.runIf(model === "base")("refuses to predict a skeleton, by name", async () => {

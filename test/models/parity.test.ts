@@ -4,6 +4,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { parseControls } from "../../src/decode/controls.js";
 import { loadSmolVlm } from "../../src/models/smolvlm/model.js";
 import { readSafetensors } from "../../src/tensor/safetensors.js";
+import { device } from "../tensor/device.js";
 
 const fixture = (name) => fileURLToPath(new URL(`../fixtures/parity/${name}`, import.meta.url));
 const reference = readSafetensors(fixture("reference.safetensors")).tensors;
@@ -21,7 +22,7 @@ describe.each([
   let features;
 
   beforeAll(async () => {
-    model = await loadSmolVlm({ precision });
+    model = await loadSmolVlm({ precision, device });
     const pixels = await sharp(fixture("photo.png")).resize(512, 512, { kernel: "nearest" }).raw().toBuffer();
     features = await model.tower.features(pixels);
   });

@@ -8,6 +8,7 @@ import { gelu, layerNorm, logSoftmax, pick, relu, rmsNorm, silu, softmax, softpl
 import { compile } from "../../src/tensor/runtime.js";
 import { concat, gather, reshape, split, transpose } from "../../src/tensor/shaping.js";
 import { constant, elementCount, input } from "../../src/tensor/tensor.js";
+import { device } from "./device.js";
 
 const SIZES = { n: 3, m: 2, "m*n": 6, "m*m": 4 };
 const random = new Random(7);
@@ -24,7 +25,7 @@ const frozen = (outputs, inputs) => {
 const positive = (x) => add(mul(x, x), 1);
 
 async function evaluate(outputs, feeds = {}) {
-  const program = await compile(outputs, { threads: 1 });
+  const program = await compile(outputs, { threads: 1, device });
   return program.run(feeds).finally(() => program.close());
 }
 
@@ -73,7 +74,7 @@ describe("gradients", () => {
     const loss = sum(mul(y, input("weights", y.shape)));
     const traced = await evaluate(Object.fromEntries(gradients(loss, inputs).map((g, i) => [`g${i}`, g])), feeds);
 
-    const program = await compile({ loss }, { threads: 1 });
+    const program = await compile({ loss }, { threads: 1, device });
     for (const i of shapes.keys()) {
       const { data, shape } = feeds[`x${i}`];
       expect(traced[`g${i}`].shape).toEqual(shape);
@@ -115,6 +116,7 @@ describe("kernels", () => {
     ["float32", 1e-5],
     ["blocks", 0.03],
     ["rotated", 0.03],
+    ["rowwise", 0.03],
   ])("the %s product is close in every row, however the rows differ in size", async (kernel, tolerance) => {
     const [matrix, x] = [frozen(32, 128), noise([4, 128])];
     x.data.set(x.data.map((value, i) => value * [1, 1000, 0.001, 0][Math.floor(i / 128)]));

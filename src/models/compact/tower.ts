@@ -81,7 +81,7 @@ export async function loadTower(options: EngineOptions): Promise<Tower> {
       precision === "int8" && name.includes(".layers.") ? "rotated" : "float32";
     const weights = frozenWeights(file, kernelOf, "vision_model.");
     const shape = [TOWER_SIZE, TOWER_SIZE, 3];
-    const patches = siglip(input("pixels", shape), weights);
+    const patches = siglip(input("pixels", shape), weights, options.device);
     const pooled = poolRegions(patches, input("mask", ["regions", SIDE * SIDE]), weights.within("head"));
     const features = concat([pooled, input("geometry", ["regions", 5])], 1);
     const program = await compileFrozen({ features }, SIGLIP, "tower", options);

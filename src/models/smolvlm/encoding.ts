@@ -1,3 +1,4 @@
+import { ENGLISH } from "../../decode/english.js";
 import { writePlan } from "../../decode/plan.js";
 import type { Request } from "../../decode/request.js";
 import type { Scorer, Step } from "../../decode/scorer.js";
@@ -6,6 +7,7 @@ import type { Feeds, Program } from "../../tensor/runtime.js";
 import type { Safetensors } from "../../tensor/safetensors.js";
 import type { Values } from "../../tensor/tensor.js";
 import type { Tokenizer } from "../../text/tokenizer.js";
+import { splitWords } from "../../text/words.js";
 import type { Encoding } from "../model.js";
 import type { Moment } from "../signals.js";
 import type { TokenCache } from "../token-tree.js";
@@ -82,7 +84,11 @@ export class SmolVlmEncoding implements Encoding {
     if (!steering.planning) return "";
     // A skeleton is no part of the caption, so the countdowns stand still while it is written.
     const scorer = this.#scorer(decoder, request, steering.planning.prompt(request), () => "");
-    return writePlan(scorer, { ...tokenizer, end: steering.planning.end }, request, signal);
+    const plan = await writePlan(scorer, { ...tokenizer, end: steering.planning.end }, request, signal);
+    // Asked for a length, it sometimes slips into the caption's own words, such as "of" and "on".
+    return splitWords(plan)
+      .filter((word) => !ENGLISH.dangles(word))
+      .join(" ");
   }
 
   #embed(tokens: readonly number[]): Float32Array[] {

@@ -21,7 +21,7 @@ export async function loadTower(file: Safetensors, options: EngineOptions): Prom
     precision === "int8" && name.includes(".layers.") ? "rotated" : "float32";
   const weights = frozenWeights(file, kernelOf, "model.");
   const shape = [SIZE, SIZE, 3];
-  const patches = siglip(input("pixels", shape), weights.within("vision_model"));
+  const patches = siglip(input("pixels", shape), weights.within("vision_model"), options.device);
   const features = weights.linear(mergePatches(patches, 4), "connector.modality_projection.proj");
   const program = await compileFrozen({ features }, SMOLVLM, "tower", options);
 
