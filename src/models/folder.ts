@@ -17,6 +17,10 @@ const FORMAT = "cutline-model";
 const VERSION = 2;
 const FAMILIES = ["smolvlm-adapter", "compact"] as const;
 const SHIPPED = ["default", "compact", "multilingual"];
+/** The models that have a name. */
+export const NAMED: readonly string[] = [...SHIPPED, "base"];
+export const NON_COMMERCIAL =
+  "The multilingual model learned from data for non-commercial use only (Multi30k, Hindi Visual Genome, Flickr8k)";
 
 const HEADER = z.object({ format: z.literal(FORMAT), version: z.int().min(1) });
 
@@ -43,7 +47,7 @@ export function modelFolder(model: string): string | undefined {
   if (isShipped(model)) return fileURLToPath(new URL(`../../models/${model}`, import.meta.url));
   if (existsSync(join(model, CONFIG_FILE))) return model;
   const cause = existsSync(model) ? `it has no ${CONFIG_FILE}` : "there is no such folder";
-  const expected = `${[...SHIPPED, "base"].map((name) => `"${name}"`).join(", ")} or a folder from cutline train`;
+  const expected = `${NAMED.map((name) => `"${name}"`).join(", ")} or a folder from cutline train`;
   throw new CutlineError("invalid_model", `Cannot load the model ${model}: ${cause}. Expected ${expected}`);
 }
 

@@ -5,16 +5,13 @@ import { loadCompact } from "./compact/model.js";
 import { loadTower } from "./compact/tower.js";
 import type { ModelConfig } from "./config.js";
 import type { EngineOptions } from "./engine.js";
-import { modelFolder } from "./folder.js";
+import { modelFolder, NON_COMMERCIAL } from "./folder.js";
 import { readLabert } from "./labert/folder.js";
 import { loadLabert } from "./labert/model.js";
 import { readAdapter } from "./smolvlm/folder.js";
 import { type Adapter, loadSmolVlm } from "./smolvlm/model.js";
 import type { Sharing } from "./smolvlm/shared-passes.js";
 import { leftToRight, type Writer } from "./writer.js";
-
-const NON_COMMERCIAL =
-  "The multilingual model learned from data for non-commercial use only (Multi30k, Hindi Visual Genome, Flickr8k)";
 
 async function frozenAdapter(folder: string): Promise<Adapter> {
   const { parameters, echoes } = await readAdapter(folder);

@@ -1,10 +1,7 @@
 import { CutlineError } from "../core/errors.js";
 import { type Abilities, abilitiesOf, modelFor } from "../models/abilities.js";
+import { NAMED, NON_COMMERCIAL } from "../models/folder.js";
 import { type Asked, quoted } from "./parameters.js";
-
-const SHIPPED = ["default", "compact", "multilingual", "base"];
-const NON_COMMERCIAL =
-  "The multilingual model learned from data for non-commercial use only (Multi30k, Hindi Visual Genome, Flickr8k)";
 
 export interface Offer extends Abilities {
   /** The shipped name or the folder to load. Clients never see it. */
@@ -28,7 +25,7 @@ async function offerOf(source: string): Promise<Offer> {
 /** A folder goes by its last name, and takes the place of a shipped model that has the same one. */
 export async function menuOf(model?: string): Promise<Menu> {
   const own = await offerOf(model ?? modelFor());
-  const others = await Promise.all(SHIPPED.filter((name) => name !== own.name).map(offerOf));
+  const others = await Promise.all(NAMED.filter((name) => name !== own.name).map(offerOf));
   return { own, fixed: model !== undefined, offers: [own, ...others] };
 }
 
