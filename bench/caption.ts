@@ -19,12 +19,12 @@ const warmUp = { file: photos.at(-1) };
 const ours = contestant(process.execPath, "--import", "tsx", "bench/caption-self.ts", values.model ?? "default");
 const { startSeconds } = await ours.ask<Answer>(warmUp);
 const peer = contestant(PYTHON, "bench/caption_peer.py");
-await peer.ask(warmUp);
+await peer.ask({ files: [warmUp.file] });
 
 const rounds = [];
 for (const file of photos) {
   rounds.push({
-    transformers: await timed(() => peer.ask<Answer>({ file })),
+    transformers: await timed(() => peer.ask<Answer>({ files: [file] })),
     cutline: await timed(() => ours.ask<Answer>({ file })),
     "cutline, same photo again": await timed(() => ours.ask<Answer>({ file, controls: { words: 12 } })),
   });

@@ -1,4 +1,4 @@
-"""Captions each photo named on stdin with Python transformers at its fastest: float32, one tile, greedy."""
+"""Captions each line's photos, as one batch, with Python transformers at its fastest: float32, one tile, greedy."""
 import json
 import resource
 import sys
@@ -16,7 +16,8 @@ chat = [{"role": "user", "content": [{"type": "image"}, {"type": "text", "text":
 prompt = processor.apply_chat_template(chat, add_generation_prompt=True)
 
 for line in sys.stdin:
-    inputs = processor(text=prompt, images=[Image.open(json.loads(line)["file"]).convert("RGB")], return_tensors="pt")
+    images = [[Image.open(file).convert("RGB")] for file in json.loads(line)["files"]]
+    inputs = processor(text=[prompt] * len(images), images=images, return_tensors="pt")
     with torch.inference_mode():
         tokens = model.generate(**inputs, max_new_tokens=30, do_sample=False)[0, inputs.input_ids.shape[1] :]
     text = processor.decode(tokens, skip_special_tokens=True).strip()
