@@ -1,0 +1,232 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { chmodSync, chownSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync, utimesSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { ExifTool } from "exiftool-vendored";
+import fc from "fast-check";
+import sharp from "sharp";
+import { afterAll, expect, onTestFinished, test, vi } from "vitest";
+import { findInputs } from "../../src/bulk/inputs.js";
+import { AltTextEditor } from "../../src/images/alt-text.js";
+import { replaceImage } from "../../src/images/alt-text-file.js";
+import { decodeSized } from "../../src/images/pixels.js";
+import { collect, saved, scratch } from "../datasets/scratch.js";
+
+const editor = new AltTextEditor();
+const inspector = new ExifTool({ maxProcs: 1, useMWG: false });
+afterAll(() => Promise.all([editor.close(), inspector.end()]));
+
+const fixture = (name: string) => readFileSync(`test/fixtures/images/${name}`);
+const JPEG = fixture("plain.jpg");
+const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', "#39": "'" };
+
+/** The field's entries, read from the file's own bytes without ExifTool. */
+function stored(path: string) {
+  const [, field = ""] = readFileSync(path, "utf8").split(/<\/?Iptc4xmpCore:AltTextAccessibility>/);
+  return [...field.matchAll(/<rdf:li xml:lang=['"](.*?)['"]>([^<]*)</g)].map(([, lang, text]) => [
+    lang,
+    text.replace(/&(.*?);/g, (_, name) => ENTITIES[name]),
+  ]);
+}
+
+/** A JPEG as another program wrote it, with a creator, a tag that ExifTool does not know, and these alt texts. */
+async function described(texts: Record<string, string>) {
+  const items = Object.entries(texts).map(([lang, text]) => `<rdf:li xml:lang="${lang}">${text}</rdf:li>`);
+  const xmp = `<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+    <rdf:Description rdf:about="" xmlns:Iptc4xmpCore="http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/"
+      xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:shop="urn:example:shop#" shop:Sku="A-17">
+    <dc:creator><rdf:Seq><rdf:li>Zoë</rdf:li></rdf:Seq></dc:creator>
+    <Iptc4xmpCore:AltTextAccessibility><rdf:Alt>${items.join("")}</rdf:Alt></Iptc4xmpCore:AltTextAccessibility>
+    </rdf:Description></rdf:RDF></x:xmpmeta>`;
+  return saved("a.jpg", await sharp(JPEG).withXmp(xmp).toBuffer());
+}
+
+/** Every tag and a hash of the compressed image data, without what says where things lie in the file. */
+async function tags(path: string) {
+  const all = await inspector.readRaw(path, { readArgs: ["-G1", "-a", "-n", "-all", "-ImageDataHash"] });
+  const layout = /^System:|Offsets?$|MediaDataSize|WebP_Flags|FileType$|GIFVersion|XMPToolkit|AltText|warnings/;
+  return Object.fromEntries(Object.entries(all).filter(([name]) => !layout.test(name)));
+}
+
+const pixels = async (path: string) => Buffer.from((await decodeSized(readFileSync(path), (size) => size, path)).data);
+
+test.each([
+  ...["jpg", "png", "webp", "tif", "avif", "heic"].map((extension) => `orientation-6.${extension}`),
+  ...["p3.jpg", "p3.png", "p3.heic", "alpha.webp", "pages.tif", "animated.gif"],
+])("%s gets its alt text, and keeps its image data, pixels and other metadata", async (name) => {
+  const path = saved(name, fixture(name));
+  const before = { tags: await tags(path), pixels: await pixels(path) };
+  await editor.write(path, "Four squares.", "en");
+  expect(stored(path)).toEqual([
+    ["x-default", "Four squares."],
+    ["en", "Four squares."],
+  ]);
+  expect(await tags(path)).toMatchObject(before.tags);
+  expect((await pixels(path)).equals(before.pixels)).toBe(true);
+  // ExifTool has no hash for a GIF, whose frames stand together at the end.
+  if (name.endsWith(".gif")) expect(readFileSync(path).subarray(-200)).toEqual(fixture(name).subarray(-200));
+  else expect(before.tags).toHaveProperty(["File:ImageDataHash"]);
+  expect(readdirSync(dirname(path))).toEqual([name]);
+});
+
+test("other XMP is kept, and so is a motion photo's video after the image", async () => {
+  const video = Buffer.from("\0\0\0\x18ftypmp42 and the rest of a video");
+  const path = saved("a.jpg", Buffer.concat([readFileSync(await described({ "x-default": "" })), video]));
+  await editor.write(path, "A cat.", "en");
+  expect(await tags(path)).toMatchObject({ "XMP-dc:Creator": "Zoë", "XMP-shop:Sku": "A-17" });
+  expect(readFileSync(path).subarray(-video.length)).toEqual(video);
+});
+
+test.each<[Record<string, string>, string | undefined, Record<string, string>]>([
+  [{ "x-default": " " }, undefined, { "x-default": "Neuf", fr: "Neuf" }],
+  [{ "x-default": "Old" }, "Old", { "x-default": "Neuf", fr: "Neuf" }],
+  [{ "x-default": "Old", en: "Old" }, undefined, { "x-default": "Old", en: "Old", fr: "Neuf" }],
+  [{ "x-default": "Old", fr: "Vieux" }, "Vieux", { "x-default": "Old", fr: "Neuf" }],
+  [{ "x-default": "Vieux", "fr-CA": "Vieux", de: "Alt" }, "Vieux", { "x-default": "Neuf", "fr-CA": "Neuf", de: "Alt" }],
+  [{ de: "Alt" }, undefined, { "x-default": "Neuf", de: "Alt", fr: "Neuf" }],
+])("in %j the French text is %j, and writing one leaves %j", async (texts, existing, after) => {
+  const path = await described(texts);
+  const bytes = readFileSync(path);
+  expect(await editor.existing(path, "fr")).toBe(existing);
+  expect(readFileSync(path)).toEqual(bytes);
+  await editor.write(path, "Neuf", "fr");
+  expect(Object.fromEntries(stored(path))).toEqual(after);
+  expect(stored(path)[0][0]).toBe("x-default");
+});
+
+test("two languages written at once both arrive", async () => {
+  const path = saved("a.jpg", JPEG);
+  await Promise.all([editor.write(path, "A cat.", "en"), editor.write(path, "एक बिल्ली।", "hi")]);
+  expect(Object.fromEntries(stored(path))).toMatchObject({ en: "A cat.", hi: "एक बिल्ली।" });
+});
+
+test("any text stays text", async () => {
+  const pieces = [
+    "-all=",
+    "\n",
+    "\n-execute\n",
+    "{ready}",
+    "%d",
+    "$x",
+    "&amp;",
+    "&#65;",
+    "<b>",
+    `"'`,
+    "बिल्ली",
+    " ",
+    "\\n",
+  ];
+  const examples: [string[]][] = [[pieces], [["1.50"]], [["🐈".repeat(250)]]];
+  const path = saved("a.jpg", JPEG);
+  const property = fc.asyncProperty(fc.array(fc.constantFrom(...pieces), { minLength: 1 }), async (parts) => {
+    const text = parts.join("");
+    fc.pre(text.trim() !== "");
+    await editor.write(path, text, "en");
+    expect(stored(path)[1]).toEqual(["en", text]);
+    expect(await editor.existing(path, "en")).toBe(text);
+  });
+  await fc.assert(property, { seed: 9, numRuns: 8, examples });
+});
+
+test.each(["-all=.jpg", "two\nlines %d%f $x &amp; 'बिल्ली\" *.jpg", "really a JPEG.png", `${"n".repeat(251)}.jpg`])(
+  "a file may be called %j",
+  async (name) => {
+    const path = saved(name, JPEG);
+    await editor.write(path, "A cat.", "en");
+    expect(stored(path)[0]).toEqual(["x-default", "A cat."]);
+    expect(readdirSync(dirname(path))).toEqual([name]);
+  },
+);
+
+test("a link's target is replaced in one step, and keeps its mode and owner", async () => {
+  const path = saved("a.jpg", JPEG);
+  const link = join(scratch(), "link.jpg");
+  symlinkSync(path, link);
+  chmodSync(path, 0o664);
+  if (process.getuid?.() === 0) chownSync(path, 1234, 5678);
+  const { mode, uid, gid, ino } = statSync(path);
+  await editor.write(link, "A cat.", "en");
+  expect(lstatSync(link).isSymbolicLink()).toBe(true);
+  expect(stored(path)[0]).toEqual(["x-default", "A cat."]);
+  expect(statSync(path)).toMatchObject({ mode, uid, gid });
+  expect(statSync(path).ino).not.toBe(ino);
+});
+
+test.each([
+  ["a read-only file", JPEG, 0o444, "file_unwritable", /a\.jpg: it is read-only$/],
+  ["a BMP", fixture("plain.bmp"), 0o644, "unsupported_image", /a\.jpg: a BMP has no place/],
+  ["text", Buffer.from("hello"), 0o644, "unsupported_image", /a\.jpg: it is not a JPEG/],
+  ["an empty file", Buffer.alloc(0), 0o644, "empty_image", /a\.jpg: it is empty/],
+  ["a cut JPEG", JPEG.subarray(0, 100), 0o644, "file_unwritable", /a\.jpg: ExifTool cannot edit it \([\w ]+\)$/],
+])("%s is refused before any caption is made, and nothing is left behind", async (_, bytes, mode, code, message) => {
+  const path = saved("a.jpg", bytes);
+  chmodSync(path, mode);
+  vi.stubEnv("TMPDIR", dirname(path));
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const error = { code, message: expect.stringMatching(message) };
+  await expect(editor.existing(path, "en")).rejects.toMatchObject(error);
+  await expect(editor.write(path, "A cat.", "en")).rejects.toMatchObject(error);
+  expect(readFileSync(path)).toEqual(bytes);
+  expect(readdirSync(dirname(path))).toEqual(["a.jpg"]);
+});
+
+test.each([
+  ["a".repeat(251), "251 characters, over the limit of 250"],
+  [" ", "is empty"],
+  ["a\x01b", "cannot hold this alt text"],
+])("a text that the field cannot hold is refused (%#)", async (text, message) => {
+  const path = saved("a.jpg", JPEG);
+  await expect(editor.write(path, text, "en")).rejects.toThrow(message);
+  expect(readFileSync(path)).toEqual(JPEG);
+});
+
+test("an image that another program changed meanwhile is left as that program saved it", async () => {
+  const path = saved("a.jpg", JPEG);
+  const before = statSync(path);
+  utimesSync(path, 1, 1);
+  await expect(replaceImage(path, Buffer.from("stale"), before)).rejects.toThrow("another program changed it");
+  expect(readFileSync(path)).toEqual(JPEG);
+  expect(readdirSync(dirname(path))).toEqual(["a.jpg"]);
+});
+
+test("the file that a killed write leaves is not taken for an image", async () => {
+  const path = saved("a.jpg", JPEG);
+  let names: string[] = [];
+  const before = Object.defineProperty(statSync(path), "mtimeMs", {
+    get: () => {
+      names = readdirSync(dirname(path));
+      return statSync(path).mtimeMs;
+    },
+  });
+  await replaceImage(path, JPEG, before);
+  expect(names).toHaveLength(2);
+  const folder = scratch(Object.fromEntries(names.map((name) => [name, JPEG])));
+  expect((await collect(findInputs([folder]))).map(({ file }) => file)).toEqual([join(folder, "a.jpg")]);
+});
+
+test("without Perl, the error says what to install", async () => {
+  vi.stubEnv("PATH", scratch());
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const lacking = new AltTextEditor();
+  await expect(lacking.existing(saved("a.jpg", JPEG), "en")).rejects.toThrow(/ExifTool needs Perl.*Install Perl/);
+  await lacking.close();
+});
+
+test.each(["await editor.close()", "process.kill(process.pid, 'SIGKILL')"])(
+  "ExifTool ends after `%s`",
+  async (ending) => {
+    // A perl that notes when ExifTool starts and ends.
+    const real = execFileSync("perl", ["-e", "print $^X"]);
+    const perl = saved(
+      "perl",
+      `#!/bin/sh\n[ "$1" = -e ] && exit\necho start >> "$0.log"\n"${real}" "$@"\necho end >> "$0.log"\n`,
+    );
+    chmodSync(perl, 0o755);
+    const script = `const editor = new (await import("./dist/images/alt-text.js")).AltTextEditor();
+    await editor.existing(process.argv[1], "en");
+    ${ending};`;
+    const env = { ...process.env, PATH: `${dirname(perl)}:${process.env.PATH}` };
+    await once(spawn(process.execPath, ["--input-type=module", "-e", script, saved("a.jpg", JPEG)], { env }), "exit");
+    await expect.poll(() => readFileSync(`${perl}.log`, "utf8"), { timeout: 20_000 }).toBe("start\nend\n");
+  },
+);
