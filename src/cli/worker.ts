@@ -1,0 +1,43 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { addEngineFlags, type EngineFlags } from "./engine-flags.js";
+import { filled, positive } from "./values.js";
+
+export interface WorkerFlags extends EngineFlags {
+  queue: string;
+  /** In seconds. */
+  takeover: number;
+  model?: string;
+}
+
+const MOST_TAKEOVER = 600;
+
+const EXAMPLES = `
+Examples:
+  cutline worker --queue redis://queue.example
+  CUTLINE_QUEUE=rediss://:password@queue.example:6380/2 cutline worker --model shop-model/
+
+Jobs come from "cutline caption PATH... --queue URL", on any machine.
+SIGTERM or Ctrl-C finishes the running jobs first. A second one does not wait.`;
+
+function takeover(value: string): number {
+  if (positive(value) > MOST_TAKEOVER) throw new InvalidArgumentError(`Expected at most ${MOST_TAKEOVER}.`);
+  return Number(value);
+}
+
+export function addWorkerCommand(program: Command): void {
+  const queue = new Option("--queue <url>", "the Redis or Valkey that holds the jobs").env("CUTLINE_QUEUE");
+  const command = program
+    .command("worker")
+    .description("caption the images that other machines put in a queue")
+    .optionsGroup("Queue:")
+    .addOption(queue.argParser(filled).makeOptionMandatory())
+    .option("--takeover <seconds>", "how soon other workers take this one's jobs if it dies", takeover, 30)
+    .optionsGroup("Model:")
+    .option("--model <name>", "serve only this model or folder, and not every shipped one", filled);
+  addEngineFlags(command)
+    .addHelpText("after", EXAMPLES)
+    .action(async (flags: WorkerFlags) => {
+      const { runWorker } = await import("./worker-run.js");
+      await runWorker(flags);
+    });
+}
