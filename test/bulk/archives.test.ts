@@ -209,6 +209,12 @@ describe("a Parquet file", () => {
       messages: [expect.stringContaining("after row 0")],
     });
   });
+
+  test("with a page header that ends early is refused before the page is decoded", async () => {
+    // These bytes of the first data page's header start the length of its definition levels.
+    const { messages } = await read(saved("p", fixture("datasets.parquet").fill(0, 367, 370)));
+    expect(messages).toEqual([expect.stringContaining("a page has no valid header")]);
+  });
 });
 
 test("an archive is known by its content or its name, but an image never is one", async () => {

@@ -13,6 +13,8 @@ export function damageError(path: string, error: unknown, after?: string): Cutli
   if (error instanceof CutlineError || (error instanceof Error && "syscall" in error)) {
     return fileError("read", path, error);
   }
-  const [detail] = messageOf(error).split(". ");
-  return archiveError(path, `it is cut short or damaged${after ? ` after ${after}` : ""} (${detail})`, error);
+  // These say only where a parser tripped over the damage.
+  const tripped = error instanceof TypeError || error instanceof RangeError;
+  const detail = tripped ? "" : ` (${messageOf(error).split(". ")[0]})`;
+  return archiveError(path, `it is cut short or damaged${after ? ` after ${after}` : ""}${detail}`, error);
 }

@@ -96,7 +96,10 @@ async function readHeader(
 function checkPage(file: ParquetFile, leaf: Leaf, header: PageHeader, rowsLeft: number): void {
   const size = Math.max(header.compressed_page_size, header.uncompressed_page_size);
   const values = (header.data_page_header ?? header.data_page_header_v2)?.num_values ?? 0;
-  if (!(values <= rowsLeft && (header.dictionary_page_header?.num_values ?? 0) <= size)) {
+  // Without the lengths of its levels, a page's image bytes would be read as runs of billions of rows.
+  const second = header.data_page_header_v2;
+  const hasLevels = !second || (second.repetition_levels_byte_length >= 0 && second.definition_levels_byte_length >= 0);
+  if (!(hasLevels && values <= rowsLeft && (header.dictionary_page_header?.num_values ?? 0) <= size)) {
     throw new Error("a page has no valid header");
   }
   if (size <= MAX_PAGE_BYTES) return;
