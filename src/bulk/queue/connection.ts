@@ -7,8 +7,11 @@ const CONNECT_MS = 8000;
 /** How long a process that is ending waits for its last commands. */
 const PARTING_MS = 3000;
 
+const HUNG_UP = "it closed the connection. If it expects TLS, use rediss://";
 const CAUSES: Record<string, string> = {
   ECONNREFUSED: "nothing is listening there",
+  ECONNRESET: HUNG_UP,
+  EPIPE: HUNG_UP,
   ENOTFOUND: "there is no such host",
   WRONGPASS: "the user or password is wrong",
   NOAUTH: "it needs a password, as in redis://:password@host",
@@ -44,10 +47,9 @@ export async function connect(address: Address, signal?: AbortSignal): Promise<R
     await new Promise((resolve, reject) => {
       // The listener stays. A database that does not exist is reported only here, and the client goes on in database 0.
       redis.on("error", reject);
-      redis
-        .connect()
-        .then(resolve, () => reject(new Error("it closed the connection. If it expects TLS, use rediss://")));
-      const silence = new Error(`it gave no answer in ${CONNECT_MS / 1000} seconds`);
+      redis.connect().then(resolve, () => reject(new Error(HUNG_UP)));
+      const hint = address.options.tls ? ". If it has no TLS, use redis://" : "";
+      const silence = new Error(`it gave no answer in ${CONNECT_MS / 1000} seconds${hint}`);
       sleep(CONNECT_MS, silence, { signal: over.signal }).then(reject, reject);
     });
     return redis;
