@@ -24,7 +24,11 @@ export async function datasetJobs(path: string, options: DatasetOptions, control
       `${path}: a data set's columns are not controls. To obey "${ignored.join('", "')}", give it as --manifest.`,
     );
   }
-  return { jobs: entries.map((entry) => toJob(entry, controls)), total: entries.length, warnings };
+  function* jobs(): Generator<Job> {
+    for (const entry of entries) yield toJob(entry, controls);
+  }
+  const fields = entries.some(({ id }) => id !== undefined) ? ["id"] : [];
+  return { jobs: { [Symbol.iterator]: jobs }, total: entries.length, fields, warnings };
 }
 
 function toJob({ id, file, path, place }: Entry, controls: Controls): Job {

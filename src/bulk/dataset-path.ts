@@ -1,6 +1,7 @@
 import { stat } from "node:fs/promises";
 import { imageFormat, isImageName, SIGNATURE_BYTES } from "../images/formats.js";
 import { readStart } from "../images/source.js";
+import { isArchive } from "./archives/kind.js";
 
 const DATA_NAME = /\.(json|jsonl|ndjson|csv|tsv|token|gz)$/i;
 const SNIFFED_BYTES = 8192;
@@ -10,7 +11,7 @@ const SNIFFED_BYTES = 8192;
  * says what it is instead. A folder or stdin is one only where the flags ask for a data set, which `expected` tells.
  */
 export async function isDataset(path: string, expected: boolean): Promise<boolean> {
-  if (isImageName(path)) return false;
+  if (isImageName(path) || (await isArchive(path))) return false;
   if (!(await stat(path).catch(() => undefined))?.isFile()) return expected;
   const start = await readStart(path, SNIFFED_BYTES).catch(() => undefined);
   if (!start || imageFormat(start.subarray(0, SIGNATURE_BYTES))) return false;

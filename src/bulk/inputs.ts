@@ -7,9 +7,10 @@ import { CLUTTER, CLUTTER_FOLDERS } from "../datasets/clutter.js";
 import { isFolder } from "../datasets/disk.js";
 import { imageFormat, isImageName, SIGNATURE_BYTES } from "../images/formats.js";
 import { type ImageSource, readImageFile, readImageStream, readStart } from "../images/source.js";
+import { isArchive } from "./archives/kind.js";
 import { compileGlob, type Glob, WILDCARD } from "./glob.js";
 
-/** One image to caption, or the reason why there is none. `file` is the name to report it under. */
+/** One image or archive to caption, or the reason why there is none. `file` is the name to report it under. */
 export type Input = { file: string; source: ImageSource } | { file: string; error: CutlineError };
 
 interface Search {
@@ -21,6 +22,8 @@ interface Search {
 
 /** Camera raw files start like a TIFF, but a TIFF reader finds only a thumbnail or sensor data in them. */
 const CAMERA_RAW = /\.(3fr|arw|cr2|dng|erf|iiq|nef|nrw|pef|sr2|srw)$/i;
+/** Closing a file ends every lock that the process has on it, so a run must never look into its own. */
+const LOCK = /^\..*\.lock$/s;
 
 /**
  * Expands files, folders, globs and "-" (stdin) into images, in a stable order. A problem with one input becomes an
@@ -120,12 +123,14 @@ async function* visit(path: Buffer, entry: Dirent<Buffer>, search: Search): Asyn
   }
   if (kind.isDirectory() && !CLUTTER_FOLDERS.test(name)) yield* walk(path, { ...search, glob: undefined });
   else if (kind.isFile() && (await seemsImage(path, name))) yield await fileInput(path);
+  // A folder's archives may be copies of its images. A glob names its own.
+  else if (search.glob && (await isArchive(file))) yield { file, source: file };
   else search.onSkip(file);
 }
 
 async function seemsImage(path: Buffer, name: string): Promise<boolean> {
   if (isImageName(name)) return true;
-  if (CAMERA_RAW.test(name)) return false;
+  if (CAMERA_RAW.test(name) || LOCK.test(name)) return false;
   try {
     return imageFormat(await readStart(path, SIGNATURE_BYTES)) !== undefined;
   } catch {

@@ -19,16 +19,19 @@ export async function manifestJobs(path: string, columns: ColumnMap, defaults: R
   const rereadable = isRegularFile(path);
   const kept: ManifestRow[] = [];
   const names = new Set<string>();
+  const fields = new Set<string>();
   let total = 0;
   for await (const row of readManifest(path, columns)) {
     total++;
     for (const name of row.fields.keys()) names.add(name);
+    for (const name of fieldsOf(row).keys()) fields.add(name);
     if (!rereadable) kept.push(row);
   }
   async function* jobs(): AsyncGenerator<Job> {
     for await (const row of rereadable ? readManifest(path, columns) : kept) yield toJob(path, row, defaults);
   }
-  return { jobs: jobs(), total, warnings: misspellings(path, names, columns) };
+  const warnings = misspellings(path, names, columns);
+  return { jobs: { [Symbol.asyncIterator]: jobs }, total, fields: [...fields], warnings };
 }
 
 function misspellings(path: string, names: ReadonlySet<string>, columns: ColumnMap): string[] {
@@ -44,9 +47,8 @@ function misspellings(path: string, names: ReadonlySet<string>, columns: ColumnM
 
 function toJob(manifest: string, row: ManifestRow, defaults: RawControls): Job {
   const { file } = row;
-  const fields = passedThrough(row.fields);
+  const fields = fieldsOf(row);
   if ("error" in row) return { file, fields, error: row.error };
-  for (const name of MEASURED) if (name in row.controls) fields.set(name, row.controls[name]);
   const job = { file, fields, place: place(manifest, row.line) };
   try {
     return { ...job, source: row.path, controls: checked(withDefaults(row.controls, defaults)) };
@@ -54,6 +56,13 @@ function toJob(manifest: string, row: ManifestRow, defaults: RawControls): Job {
     if (!(error instanceof CutlineError)) throw error;
     return { ...job, error };
   }
+}
+
+function fieldsOf(row: ManifestRow): Map<string, unknown> {
+  const fields = passedThrough(row.fields);
+  if ("error" in row) return fields;
+  for (const name of MEASURED) if (name in row.controls) fields.set(name, row.controls[name]);
+  return fields;
 }
 
 /**

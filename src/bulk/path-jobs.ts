@@ -1,16 +1,69 @@
 import { CutlineError } from "../core/errors.js";
 import type { Controls } from "../decode/controls.js";
-import { findInputs } from "./inputs.js";
-import type { Job } from "./job.js";
+import { isImageName } from "../images/formats.js";
+import { archiveJobs, countArchive, isArchive } from "./archives/jobs.js";
+import { findInputs, type Input } from "./inputs.js";
+import type { Job, Jobs } from "./job.js";
+
+export interface PathOptions {
+  /** The image column of Parquet files. */
+  column?: string;
+  /** Counting stops once it has passed this many images. */
+  limit?: number;
+  /** Hears of what is no image, each time that the jobs are read. A member of an archive has no path. */
+  onSkip(path?: string): void;
+}
 
 /** A job for every image under `paths`. A path that holds no image is a failure, since it is nearly always a mistake. */
-export async function* pathJobs(paths: readonly string[], controls: Controls, onSkip: () => void): AsyncGenerator<Job> {
-  for (const path of paths) {
-    let found = false;
-    for await (const input of findInputs([path], onSkip)) {
-      found = true;
-      yield "error" in input ? input : { ...input, controls };
+export async function pathJobs(paths: readonly string[], controls: Controls, options: PathOptions): Promise<Jobs> {
+  let stdin: Input | undefined;
+  async function* jobs(): AsyncGenerator<Job> {
+    for (const path of paths) {
+      let found = false;
+      for await (const input of path === "-" && stdin ? [stdin] : findInputs([path], options.onSkip)) {
+        found = true;
+        if (path === "-") stdin = input;
+        if (await holdsImages(input)) yield* archiveJobs(input.file, controls, options);
+        else yield "error" in input ? input : { ...input, controls };
+      }
+      if (!found) yield { file: path, error: new CutlineError("file_not_found", `Found no images in ${path}`) };
     }
-    if (!found) yield { file: path, error: new CutlineError("file_not_found", `Found no images in ${path}`) };
   }
+  return { jobs: { [Symbol.asyncIterator]: jobs }, ...(await survey(paths, options)), warnings: [] };
+}
+
+/** Counts from the folders' listings, and reads one image of each archive to learn its fields. */
+async function survey(
+  paths: readonly string[],
+  { column, limit = Infinity }: PathOptions,
+): Promise<Pick<Jobs, "total" | "fields">> {
+  const fields = new Set<string>();
+  let [total, known, archives] = [0, true, 0];
+  for (const path of paths) {
+    const before = total;
+    for await (const input of path === "-" ? [] : findInputs([path])) {
+      if (total > limit) break;
+      if (!(await holdsImages(input))) {
+        total++;
+        continue;
+      }
+      archives++;
+      const count = await countArchive(input.file);
+      known &&= count !== undefined;
+      total += count || 1;
+      for await (const job of archiveJobs(input.file, {}, { column, onSkip: () => undefined })) {
+        for (const name of job.fields?.keys() ?? []) fields.add(name);
+        break;
+      }
+    }
+    if (total === before) total++;
+  }
+  if (column !== undefined && archives === 0) {
+    throw new CutlineError("invalid_argument", "--column needs --manifest, a data set or a Parquet file");
+  }
+  return { total: known ? total : undefined, fields: [...fields] };
+}
+
+async function holdsImages(input: Input): Promise<boolean> {
+  return "source" in input && typeof input.source === "string" && !isImageName(input.file) && isArchive(input.file);
 }

@@ -44,7 +44,8 @@ export async function* runJobs(
         outcome.catch(() => undefined);
         started.push(outcome);
       }
-      if (started.length >= (model?.capacity ?? 1)) yield await (started.shift() as Promise<Outcome>);
+      // A queue's capacity may shrink.
+      while (started.length >= Math.max(1, model?.capacity ?? 1)) yield await (started.shift() as Promise<Outcome>);
     }
     for (const outcome of started) yield await outcome;
   } finally {

@@ -1,128 +1,84 @@
 import { isDataset } from "../bulk/dataset-path.js";
-import { checked, type Jobs } from "../bulk/job.js";
-import { pathJobs } from "../bulk/path-jobs.js";
-import { ResultFile } from "../bulk/result-file.js";
+import { firstJobs } from "../bulk/job.js";
 import { resultLine } from "../bulk/result-line.js";
-import { type Model, type Outcome, runJobs } from "../bulk/run.js";
-import { CutlineError } from "../core/errors.js";
-import type { RawControls } from "../datasets/cells.js";
-import { parseDatasetColumns } from "../datasets/dataset-columns.js";
-import { parseColumnMap } from "../datasets/manifest-columns.js";
-import { CONTROL_NAMES } from "../decode/controls.js";
-import type { Lang } from "../decode/languages/index.js";
-import { abilitiesOf, modelFor, refuseUnsupported } from "../models/abilities.js";
+import type { Model, Outcome } from "../bulk/run.js";
+import { countMissing, runSteps, type Step } from "../bulk/steps.js";
+import { parseTemplate } from "../bulk/template.js";
 import type { CaptionFlags } from "./caption.js";
-import { engineOptions } from "./engine-flags.js";
+import { controlsOf, findJobs } from "./caption-jobs.js";
+import { loadModel } from "./caption-model.js";
+import type { Files } from "./caption-outputs.js";
+import { Report } from "./caption-report.js";
+import { checkUsage } from "./caption-usage.js";
 import { EXIT, interruptSignal } from "./exit.js";
 import { printable } from "./printable.js";
 import { Progress } from "./progress.js";
 import { printLine } from "./stdout.js";
 
-interface Tally {
-  captioned: number;
-  failed: number;
-  skipped: number;
-}
-
 /** Runs `cutline caption`, and gives its exit code. Whatever can be refused is refused before the model loads. */
 export async function runCaption(paths: string[], flags: CaptionFlags): Promise<number> {
   const dataset = paths.length === 1 && (await isDataset(paths[0], Boolean(flags.images || flags.split)));
   checkUsage(paths, flags, dataset);
-  const tally: Tally = { captioned: 0, failed: 0, skipped: 0 };
-  const { jobs, total, warnings } = await findJobs(paths, flags, dataset, () => tally.skipped++);
-  const inputs = flags.manifest ? [flags.manifest] : [...paths, ...(flags.split ? [flags.split] : [])];
-  const out = flags.out ? await ResultFile.open(flags.out, inputs, Boolean(flags.overwrite)) : undefined;
-  const signal = interruptSignal();
+  if (flags.queue) (await import("../bulk/queue/address.js")).parseAddress(flags.queue);
   const progress = new Progress();
-  for (const warning of warnings) progress.note(`warning: ${warning}`);
+  const report = new Report(progress);
+  const warn = (message: string): void => progress.note(`warning: ${message}`);
+  const controls = await controlsOf(flags);
+  let files: Files | undefined;
+  const { jobs, fields, warnings, ...found } = await findJobs(paths, flags, dataset, controls, (path) => {
+    if (path === undefined || !files?.owns(path)) report.counts.skipped++;
+  });
+  const template = flags.template === undefined ? undefined : parseTemplate(flags.template, fields);
+  if (flags.out || flags.sidecar || flags.writeMetadata) {
+    files = await (await import("./caption-outputs.js")).openFiles(paths, flags, controls, fields, warn);
+  }
+  const signal = interruptSignal();
+  for (const warning of warnings) warn(warning);
+  const { limit = Infinity } = flags;
+
+  async function onStep(step: Step): Promise<boolean> {
+    report.step(step);
+    const text = step.outcome && (!files || (flags.json && !flags.out)) && printed(step.outcome, paths, flags);
+    if (text) progress.clear();
+    if (text && !(await printLine(text))) return false;
+    progress.status(report.status());
+    return true;
+  }
+
+  let finished = false;
   try {
-    for await (const outcome of runJobs(jobs, () => loadModel(flags, progress, signal, total), signal)) {
-      progress.clear();
-      tally["error" in outcome ? "failed" : "captioned"]++;
-      if ("error" in outcome) progress.note(`error: ${outcome.error.message}`);
-      else if (outcome.caption.review)
-        progress.note(`review: ${outcome.file} has confidence ${outcome.caption.confidence}`);
-      if (out) await out.write(resultLine(outcome));
-      else {
-        // A folder or glob always shows names, even with one image in it, so that a script sees one format.
-        const named = paths.length !== 1 || paths[0] !== outcome.file;
-        const text = flags.json ? resultLine(outcome) : plainLines(outcome, named);
-        if (text && !(await printLine(text))) return tally.failed > 0 ? EXIT.failed : EXIT.done;
-      }
-      progress.inputs(tally.captioned + tally.failed, total);
+    const total = found.total === undefined ? flags.limit : Math.min(found.total, limit);
+    let missing = await files?.out?.plan(firstJobs(jobs, Infinity, signal), limit);
+    // Reading every image's alt text twice would hold up the first caption for long.
+    if (files && !files.out && !flags.writeMetadata) {
+      missing = await countMissing(firstJobs(jobs, limit, signal), { placers: files.placers(), template });
     }
+    report.expect(total, missing);
+    const load = (): Promise<Model> =>
+      loadModel(flags, progress, signal, missing ?? total).finally(() => report.modelReady());
+    const outputs = { out: files?.out, placers: files?.placers() ?? [], template };
+    finished = await runSteps(firstJobs(jobs, limit), outputs, load, onStep, signal);
   } catch (error) {
     if (!signal.aborted) throw error;
   } finally {
     progress.clear();
-    await out?.close();
+    await files?.close();
+  }
+  const worthSumming = files || report.counts.skipped > 0 || report.inputs > 1;
+  if (finished ? worthSumming : files) progress.note(report.summary(flags.out));
+  if (files && !finished && signal.aborted) {
+    progress.note(`Stopped. Repeat the command${flags.overwrite ? " without --overwrite" : ""} to go on.`);
   }
   if (signal.aborted) return EXIT.interrupted;
-  const several = tally.captioned + tally.failed > 1;
-  if (out || tally.skipped > 0 || (several && tally.failed > 0)) progress.note(summary(tally, flags.out));
-  return tally.failed > 0 ? EXIT.failed : EXIT.done;
+  return report.counts.failed > 0 ? EXIT.failed : EXIT.done;
 }
 
-function checkUsage(paths: readonly string[], flags: CaptionFlags, dataset: boolean): void {
-  const faults: [unknown, string][] = [
-    [!flags.manifest && paths.length === 0, 'Expected an image, a folder or --manifest. See "cutline caption --help"'],
-    [flags.manifest && paths.length > 0, "Expected paths or --manifest, got both"],
-    [flags.column && !flags.manifest && !dataset, "--column needs --manifest or a data set"],
-    [(flags.images || flags.split) && !dataset, "--images and --split need one data set, given as the only path"],
-    [flags.overwrite && !flags.out, "--overwrite needs --out"],
-    [paths.indexOf("-") !== paths.lastIndexOf("-"), 'Expected "-" at most once: stdin holds one image'],
-  ];
-  const fault = faults.find(([holds]) => holds);
-  if (fault) throw new CutlineError("invalid_argument", fault[1]);
-}
-
-async function findJobs(
-  paths: readonly string[],
-  flags: CaptionFlags,
-  dataset: boolean,
-  onSkip: () => void,
-): Promise<Jobs> {
-  const given: RawControls = Object.fromEntries(
-    CONTROL_NAMES.filter((name) => flags[name] !== undefined).map((name) => [name, flags[name]]),
-  );
-  const controls = checked(given);
-  if (flags.model) refuseUnsupported(await abilitiesOf(flags.model), controls);
-  if (dataset) {
-    const { datasetJobs } = await import("../bulk/dataset-jobs.js");
-    const columns = parseDatasetColumns(flags.column ?? []);
-    return datasetJobs(paths[0], { images: flags.images, split: flags.split, columns }, controls);
-  }
-  if (!flags.manifest) return { jobs: pathJobs(paths, controls, onSkip), warnings: [] };
-  const { manifestJobs } = await import("../bulk/manifest-jobs.js");
-  return manifestJobs(flags.manifest, parseColumnMap(flags.column ?? []), given);
-}
-
-async function loadModel(flags: CaptionFlags, progress: Progress, signal: AbortSignal, total?: number): Promise<Model> {
-  const { openModel } = await import("../bulk/pool.js");
-  // A manifest's rows may each have a language of their own, so there the captioner picks.
-  const model = flags.model ?? (flags.manifest ? undefined : modelFor(flags.lang as Lang | undefined));
-  const { cacheFeatures } = flags;
-  return openModel(
-    {
-      ...{ ...engineOptions(flags), model, cacheFeatures, signal },
-      onProgress: (download) => progress.download(download),
-      onStatus: (message) => progress.note(message),
-    },
-    total,
-  );
-}
-
-/** The caption, then each alternative. A failure has no line here, because it is on stderr. */
-function plainLines(outcome: Outcome, named: boolean): string {
+/** A line of JSON, or else the caption and then each alternative. There a failure has no line, as it is on stderr. */
+function printed(outcome: Outcome, paths: readonly string[], { json }: CaptionFlags): string {
+  if (json) return resultLine(outcome);
   if ("error" in outcome) return "";
-  const name = named ? `${printable(outcome.file)}\t` : "";
+  // A folder or glob always shows names, even with one image in it, so that a script sees one format.
+  const name = paths.length !== 1 || paths[0] !== outcome.file ? `${printable(outcome.file)}\t` : "";
   const captions = [outcome.caption, ...(outcome.caption.alternatives ?? [])];
   return captions.map(({ text }) => name + printable(text)).join("\n");
-}
-
-function summary({ captioned, failed, skipped }: Tally, out?: string): string {
-  const counts = [`${captioned} captioned`];
-  if (failed > 0) counts.push(`${failed} failed`);
-  if (skipped > 0) counts.push(`${skipped} skipped (not images)`);
-  return `${counts.join(", ")}.${out ? ` Results are in ${out}` : ""}`;
 }

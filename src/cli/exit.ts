@@ -1,4 +1,5 @@
 import type { CutlineError, ErrorCode } from "../core/errors.js";
+import { isDiskFull } from "../datasets/replaceable.js";
 
 export const EXIT = { done: 0, failed: 1, usage: 2, interrupted: 130 } as const;
 
@@ -7,8 +8,7 @@ const NOT_USAGE: readonly ErrorCode[] = ["download_failed", "checksum_mismatch"]
 
 /** The exit code for an error that ended a command. */
 export function exitCodeOf(error: CutlineError): number {
-  const diskFull = (error.cause as NodeJS.ErrnoException | undefined)?.code === "ENOSPC";
-  return diskFull || NOT_USAGE.includes(error.code) ? EXIT.failed : EXIT.usage;
+  return isDiskFull(error) || NOT_USAGE.includes(error.code) ? EXIT.failed : EXIT.usage;
 }
 
 const GRACE_MS = 2000;

@@ -12,6 +12,12 @@ const LOG_EVERY_MS = 30_000;
 /** Smaller downloads are over before a line about them is of use in a log. */
 const LOGGED_BYTES = 5e6;
 
+export function duration(seconds: number): string {
+  const minutes = Math.round(seconds / 60);
+  if (seconds < 90) return `${Math.round(seconds)} s`;
+  return minutes < 90 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
 /** Everything on stderr: one line that is redrawn on a terminal, and a few plain lines anywhere else. */
 export class Progress {
   readonly #screen: Screen;
@@ -55,8 +61,9 @@ export class Progress {
 
   /** A line that the next one replaces. A log gets one now and then. */
   status(message: string): void {
-    if (this.#live) this.#draw(message);
-    else if (Date.now() - this.#shownAt >= LOG_EVERY_MS) {
+    if (this.#live) {
+      if (!this.#drawn || Date.now() - this.#shownAt >= REDRAW_MS) this.#draw(message);
+    } else if (Date.now() - this.#shownAt >= LOG_EVERY_MS) {
       this.#shownAt = Date.now();
       this.note(message);
     }

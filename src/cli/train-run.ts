@@ -3,7 +3,7 @@ import type { TrainStep } from "../train/options.js";
 import { train } from "../train/train.js";
 import { EXIT, interruptSignal } from "./exit.js";
 import { printable } from "./printable.js";
-import { Progress } from "./progress.js";
+import { duration, Progress } from "./progress.js";
 import { printLine } from "./stdout.js";
 import type { TrainFlags } from "./train.js";
 
@@ -11,12 +11,6 @@ import type { TrainFlags } from "./train.js";
 const SMOOTHING = 0.1;
 /** A stopped run finishes its image and writes a checkpoint. */
 const GRACE_MS = 15_000;
-
-function duration(seconds: number): string {
-  const minutes = Math.round(seconds / 60);
-  if (seconds < 90) return `${Math.round(seconds)} s`;
-  return minutes < 90 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
-}
 
 function reporter(progress: Progress): (step: TrainStep) => void {
   let shown: number | undefined;

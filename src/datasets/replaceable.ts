@@ -1,5 +1,6 @@
 import { stat } from "node:fs/promises";
-import { CutlineError, fileError } from "../core/errors.js";
+import { constants } from "node:os";
+import { CutlineError, fileError, systemCode } from "../core/errors.js";
 import { readStart } from "../images/source.js";
 
 /** What an output holds: its name in messages, and how such a file starts. */
@@ -10,6 +11,13 @@ export interface OutputKind {
 
 export function unwritable(path: string, cause: string): CutlineError {
   return new CutlineError("file_unwritable", `Cannot write ${path}: ${cause}`);
+}
+
+/** Whether a write failed for want of room: on the disk, in a quota, or under a limit on a file's size. */
+export function isDiskFull({ cause }: CutlineError): boolean {
+  // Node 20 has no name for a quota's error, only its number.
+  const quota = (cause as NodeJS.ErrnoException | undefined)?.errno === -constants.errno.EDQUOT;
+  return quota || ["ENOSPC", "EDQUOT", "EFBIG"].includes(systemCode(cause) ?? "");
 }
 
 /**

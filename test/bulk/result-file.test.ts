@@ -1,42 +1,144 @@
-import { existsSync, linkSync, readFileSync } from "node:fs";
+import {
+  appendFileSync,
+  chmodSync,
+  existsSync,
+  linkSync,
+  lstatSync,
+  readdirSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
+import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
-import { ResultFile } from "../../src/bulk/result-file.js";
-import { saved, scratch } from "../datasets/scratch.js";
+import { readDataset } from "../../src/datasets/dataset.js";
+import { jsonLines } from "../cli/spawn.js";
+import { edit, PNG, textOf, trial, withImages } from "./stand-in.js";
 
-const EARLIER = '{"file":"an earlier, longer line"}\n';
+const say = (name: string): string => `A ${name}`;
 
-test("each line is on disk as soon as it is written, in a folder made for it", async () => {
-  const path = join(scratch(), "new", "out.ndjson");
-  const out = await ResultFile.open(path, [], false);
-  await out.write("{}");
-  expect(readFileSync(path, "utf8")).toBe("{}\n");
-  await out.write("{}");
-  await out.close();
-  expect(readFileSync(path, "utf8")).toBe("{}\n{}\n");
+function offline(): never {
+  throw new Error("offline");
+}
+
+test("a run that cannot start leaves no file, and costs no earlier results", async () => {
+  const folder = withImages("1.png");
+  await expect(trial(folder, { load: offline })).rejects.toThrow("offline");
+  expect(readdirSync(folder)).toEqual(["1.png"]);
+  const before = textOf((await trial(folder)).path);
+  await expect(trial(folder, { load: offline, overwrite: true })).rejects.toThrow("offline");
+  expect(textOf(folder, "out.jsonl")).toBe(before);
+  expect((await trial(folder, { load: offline })).states).toEqual(["done"]);
 });
 
-test("earlier results are replaced only on request, and only once there is a new one", async () => {
-  const path = saved("out.jsonl", EARLIER);
-  await expect(ResultFile.open(path, [], false)).rejects.toThrow(/--overwrite/);
-  const out = await ResultFile.open(path, [], true);
-  expect(readFileSync(path, "utf8")).toBe(EARLIER);
-  await out.write("{}");
-  await out.close();
-  expect(readFileSync(path, "utf8")).toBe("{}\n");
+test("an input, an image and someone else's lines are never replaced", async () => {
+  const folder = withImages("1.png", "out.jsonl");
+  await expect(trial(folder, { overwrite: true })).rejects.toThrow(/other than JSON lines/);
+  writeFileSync(join(folder, "out.jsonl"), '{"file":"1.png"}');
+  await expect(trial(folder)).rejects.toThrow(/line 1: expected a result/);
+  linkSync(join(folder, "out.jsonl"), join(folder, "manifest.jsonl"));
+  await expect(trial(folder, { rows: [{ file: "1.png" }], overwrite: true })).rejects.toThrow(/an input/);
 });
 
-test("an input is never replaced, under any name", async () => {
-  const folder = scratch({ "m.jsonl": EARLIER, "photo.jsonl": readFileSync("samples/cat.jpg") });
-  linkSync(join(folder, "m.jsonl"), join(folder, "link.jsonl"));
-  await expect(ResultFile.open(join(folder, "link.jsonl"), [join(folder, "m.jsonl")], true)).rejects.toThrow(
-    /an input/,
-  );
-  await expect(ResultFile.open(join(folder, "photo.jsonl"), [folder], true)).rejects.toThrow(/other than JSON lines/);
+test("an edit during a run stops it, and is kept", async () => {
+  const folder = withImages("1.png", "2.png");
+  const { path } = await trial(folder, { limit: 1 });
+  const load = (): void => edit(path, (text) => text.replace("Café", "Mine, longer"));
+  await expect(trial(folder, { load })).rejects.toThrow(/another program changed it/);
+  expect((await trial(folder)).asked).toEqual(["2.png"]);
+  expect(textOf(path)).toContain("Mine, longer");
 });
 
-test("a run that wrote nothing leaves no file", async () => {
-  const path = join(scratch(), "out.jsonl");
-  await (await ResultFile.open(path, [], false)).close();
-  expect(existsSync(path)).toBe(false);
+test("an output that is put in order stays a link, with its permissions", async () => {
+  const folder = withImages("2.png");
+  writeFileSync(join(folder, "real"), "");
+  chmodSync(join(folder, "real"), 0o600);
+  symlinkSync("real", join(folder, "out.jsonl"));
+  const { path } = await trial(folder);
+  writeFileSync(join(folder, "1.png"), PNG);
+  await trial(folder, { say });
+  expect([lstatSync(path).isSymbolicLink(), statSync(path).mode & 0o777]).toEqual([true, 0o600]);
+  expect(jsonLines(textOf(path))[0].text).toBe("A 1.png");
+});
+
+test("Hugging Face's metadata names images from its own folder, with one type for each column and no failures", async () => {
+  const folder = withImages("in/1.png", "in/2.png");
+  const outside = join(withImages("3.png"), "3.png");
+  const rows = [
+    { file: "in\\1.png", words: 5, caption: "old", mask_file_name: "m.png" },
+    { file: "in/2.png" },
+    { file: outside },
+    { file: join(folder, "in/1.png"), words: "6-9" },
+  ];
+  const { path, errors } = await trial(folder, { rows, format: "hf", failing: /2/, say });
+  expect(jsonLines(textOf(path))).toEqual([
+    { file_name: "in/1.png", text: "A 1.png", input_caption: "old", mask_filename: "m.png", input_words: "5" },
+    { file_name: "in/1.png", text: "A 1.png", input_caption: "", mask_filename: "", input_words: "6-9" },
+  ]);
+  expect(errors).toEqual([expect.stringMatching(/broken/), expect.stringMatching(/only in that file's folder/)]);
+  expect((await readDataset(folder)).entries).toMatchObject([{ file: "in/1.png", captions: ["A 1.png", "A 1.png"] }]);
+});
+
+test("COCO results take a manifest's id or the name's number, and two images never share one", async () => {
+  const files = ["COCO_val2014_000000000042.png", "img7.png", "b/7.png", "dog.png", "1000_693b08cb0e.png"];
+  const folder = withImages(...files);
+  const rows = [
+    ...files.map((file) => ({ file })),
+    { file: "dog.png", image_id: "0012", id: 1 },
+    { file: "b/7.png", id: "é" },
+  ];
+  for (const _ of ["first", "again"]) {
+    const { path, errors } = await trial(folder, { rows, format: "coco", say });
+    expect(JSON.parse(textOf(path)).map((row: { image_id: unknown }) => row.image_id)).toEqual([42, 7, 12, "é"]);
+    expect(textOf(path)).toMatch(/^\p{ASCII}+$/u);
+    expect(errors).toEqual(
+      [/another image has the image_id 7/, /no plain number/, /no plain number/].map((e) => expect.stringMatching(e)),
+    );
+  }
+});
+
+test("COCO results that were indented or minified are continued", async () => {
+  const folder = withImages("1.png", "2.png", "3.png");
+  for (const indent of [0, 2]) {
+    const { path } = await trial(folder, { format: "coco", limit: 2, overwrite: true, say });
+    edit(path, (text) => JSON.stringify(JSON.parse(text.replace("A 2.png", "Mine")), null, indent));
+    await trial(folder, { format: "coco", say });
+    expect(JSON.parse(textOf(path)).map(({ caption }: { caption: string }) => caption)).toEqual([
+      "A 1.png",
+      "Mine",
+      "A 3.png",
+    ]);
+  }
+});
+
+test("a CSV file holds no formula, and is continued as a spreadsheet saved it", async () => {
+  const folder = withImages("=1.png", "2.png", "3.png");
+  const rows = ["=1.png", "2.png", "3.png"].map((file) => ({ file, sku: "@SUM(A1)" }));
+  const { path } = await trial(folder, { rows, format: "csv", failing: /2/, say: () => "+cmd|x" });
+  expect(parse(textOf(path), { bom: true, columns: true })).toMatchObject([
+    { file: "'=1.png", text: "'+cmd|x", sku: "'@SUM(A1)", confidence: "0.5", error: "" },
+    { file: "2.png", text: "", error: expect.stringMatching(/^broken_image: /) },
+    { file: "3.png" },
+  ]);
+  const saved = [
+    "text;file;seen;confidence\n",
+    '"Mine; 5"" tall";\'=1.png;WAHR;0,5\n',
+    ";;;\n",
+    "Also mine;3.png;;0,5\n",
+  ];
+  writeFileSync(path, saved.join(""));
+  const { warnings } = await trial(folder, { rows, format: "csv", say: () => "a;b" });
+  expect(textOf(path)).toBe(`${saved[0]}${saved[1]}"a;b";2.png;;0.5\n${saved[3]}`);
+  expect(warnings).toEqual([expect.stringMatching(/no column for "sku"/)]);
+  appendFileSync(path, Buffer.from("Caf\xe9;4.png;;\n", "latin1"));
+  await expect(trial(folder, { rows, format: "csv" })).rejects.toThrow(/line 5: the text is not UTF-8/);
+});
+
+test("a record whose output was deleted holds nothing back", async () => {
+  const folder = withImages("1.png");
+  rmSync((await trial(folder)).path);
+  expect(existsSync(join(folder, ".out.jsonl.run"))).toBe(true);
+  expect((await trial(folder, { controls: { words: 5 } })).asked).toEqual(["1.png"]);
 });

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { Report } from "../../src/cli/caption-report.js";
 import { Progress } from "../../src/cli/progress.js";
 
 function screen(live: boolean): { progress: Progress; written: string[] } {
@@ -24,4 +25,16 @@ test("a terminal gets a bar that fits its width and is erased before a message",
     "\r\x1b[K",
     "ready\\u001b\n",
   ]);
+});
+
+test("the rate leaves out the model's loading, and the time left counts only what is missing", () => {
+  let seconds = 0;
+  const report = new Report(screen(false).progress, () => 1000 * seconds);
+  report.expect(1000, 620);
+  seconds = 60;
+  report.modelReady();
+  seconds = 70;
+  for (let i = 0; i < 20; i++) for (const state of ["done", "captioned"] as const) report.step({ state, errors: [] });
+  expect(report.status()).toBe("40 of 1000 done, 2.0 a second, 5 min left");
+  expect(report.summary("o.csv")).toBe("20 captioned, 20 already done. Took 70 s, 2.0 a second. Results are in o.csv");
 });

@@ -1,0 +1,33 @@
+// A bulk run whose model answers at once, for memory.ts. Usage: memory-stand-in.ts FOLDER OUT
+import { resultLines } from "../src/bulk/formats/json-lines.js";
+import { pathJobs } from "../src/bulk/path-jobs.js";
+import { ResultFile } from "../src/bulk/result-file.js";
+import type { Model } from "../src/bulk/run.js";
+import { runSteps } from "../src/bulk/steps.js";
+import type { Caption } from "../src/models/caption.js";
+
+const [folder, path] = process.argv.slice(2);
+const model: Model = {
+  capacity: 16,
+  close: async (): Promise<void> => undefined,
+  caption: async (image): Promise<Caption> => ({
+    ...{ text: `A photo that is called ${String(image).slice(-10)}.`, lang: "en", skeleton: ["photo", "call"] },
+    ...{ words: 6, confidence: 0.5, forced: false, model: "stand-in" },
+  }),
+};
+const { jobs } = await pathJobs([folder], {}, { onSkip: () => undefined });
+const settings = { format: "jsonl", model: "stand-in", weights: "", precision: "int8", controls: {} };
+const out = await ResultFile.open(path, {
+  format: resultLines(path),
+  settings,
+  sources: [folder],
+  warn: console.error,
+});
+await out.plan(jobs, Infinity);
+await runSteps(
+  jobs,
+  { out, placers: [] },
+  async () => model,
+  () => true,
+);
+out.close();

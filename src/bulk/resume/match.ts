@@ -1,0 +1,86 @@
+import { type KeyAt, Pairing } from "../keys.js";
+import { Table } from "../table.js";
+import type { Clues, RequestKeys } from "./marks.js";
+import type { Entries } from "./record.js";
+
+export type Requests = Table<keyof (RequestKeys & Clues)>;
+export type RowClues = Table<keyof Clues | "failed">;
+
+export function noRequests(): Requests {
+  return new Table<keyof (RequestKeys & Clues)>(
+    ["absolute", "relative", "where"],
+    ["controls", "fields", "origin", "echo", "asked"],
+  );
+}
+
+export function noClues(): RowClues {
+  return new Table<keyof Clues | "failed">(["where"], ["echo", "asked", "failed"]);
+}
+
+export const ROW = { other: 0, answer: 1, replaced: 2 } as const;
+
+export interface Match {
+  /** What each row is to this run: one of `ROW`. */
+  roles: Uint8Array;
+  /** The requests within the limit that have no answer. */
+  missing: number;
+  /** Answers that were known only by their names. */
+  adopted: number;
+  /** Corrected rows that are kept, though their manifest row has changed. */
+  outdated: number;
+}
+
+/** Finds the rows that answer the requests, and those that the first `limit` requests replace. Answers get their keys. */
+export function matchRows(rows: Entries, clues: RowClues, requests: Requests, limit: number): Match {
+  const match: Match = { roles: new Uint8Array(rows.length), missing: 0, adopted: 0, outdated: 0 };
+  const pairing = new Pairing(requests.length, rows.length);
+  const only = (takes: (row: number) => unknown, keyAt: KeyAt): KeyAt => {
+    return (row) => (takes(row) ? keyAt(row) : undefined);
+  };
+  const failed = (row: number): boolean => clues.get(row, "failed") === 1;
+  const recorded = (row: number): boolean => !failed(row) && rows.get(row, "absolute") !== 0;
+  const corrected = (row: number): boolean => rows.get(row, "corrected") === 1;
+  const origin = requests.length > 0 ? requests.get(0, "origin") : 0;
+  const ours = (row: number): boolean => origin !== 0 && rows.get(row, "origin") === origin;
+  type OnPair = (request: number, row: number) => void;
+  const byKeys = (takes: (row: number) => boolean, onPair: OnPair, ...names: ("controls" | "fields")[]): void => {
+    for (const image of ["absolute", "relative"] as const) {
+      pairing.round(requests.key(image, ...names), only(takes, rows.key(image, ...names)), onPair);
+    }
+  };
+  const byClues = (takes: (row: number) => boolean, onPair: OnPair, ...names: (keyof Clues)[]): void =>
+    pairing.round(requests.key(...names), only(takes, clues.key(...names)), onPair);
+
+  const answer: OnPair = (request, row) => {
+    match.roles[row] = ROW.answer;
+    if (!recorded(row)) match.adopted++;
+    for (const name of ["absolute", "relative", "controls", "fields", "origin"] as const) {
+      rows.set(row, name, requests.get(request, name));
+    }
+  };
+  byKeys(recorded, answer, "controls", "fields");
+  // A correction is worth more than a field that only passes through.
+  byKeys((row) => recorded(row) && corrected(row), answer, "controls");
+  for (const clue of ["echo", "asked"] as const)
+    byClues((row) => !recorded(row) && !failed(row), answer, "where", clue);
+  match.missing = pairing.ofLeft.subarray(0, limit).reduce((count, row) => count + Number(row < 0), 0);
+
+  const replace: OnPair = (request, row) => {
+    if (request >= limit) return;
+    if (failed(row) || !corrected(row)) match.roles[row] = ROW.replaced;
+    else match.outdated++;
+  };
+  byKeys(failed, replace, "controls", "fields");
+  // Where one manifest has lost a row for an image and gained another, that row was changed.
+  for (const same of [["fields"], ["controls"], []] as const)
+    byKeys((row) => recorded(row) && ours(row), replace, ...same);
+  byClues(failed, replace, "where");
+  for (let row = 0; row < rows.length; row++) {
+    // Its manifest row is gone, so no later change of that manifest may replace it.
+    if (recorded(row) && ours(row) && pairing.ofRight[row] < 0) rows.set(row, "origin", 0);
+  }
+  if (limit < requests.length) return match;
+  // The same inputs have been read to the end, so whatever still fails among them gets a new row.
+  for (let row = 0; row < rows.length; row++) if (failed(row) && ours(row)) match.roles[row] = ROW.replaced;
+  return match;
+}

@@ -1,0 +1,84 @@
+import { spawnSync } from "node:child_process";
+import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pack } from "tar-stream";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { modelDigest } from "../../src/models/identity.js";
+import { edit, textOf } from "../bulk/stand-in.js";
+import { collect, scratch } from "../datasets/scratch.js";
+import { cutline, jsonLines, start } from "./spawn.js";
+
+const COMPACT = ["--model", "compact", "--threads", "1"];
+const PHOTOS = ["astronaut", "cat", "coffee", "rocket"].map((name) => readFileSync(`samples/${name}.jpg`));
+
+test("a run holds its output until it is killed, and its repeat ends in an uninterrupted run's lines", async () => {
+  const folder = scratch(Object.fromEntries([0, 1, 2, 3, 4, 5, 6].map((i) => [`${i}.jpg`, PHOTOS[i % 4]])));
+  const out = join(folder, "out.jsonl");
+  const command = ["caption", folder, ...COMPACT, "--template", "ohwx, {text}"];
+  const { child, ended } = start(...command, "--out", out, "--sidecar");
+  onTestFinished(() => void child.kill("SIGKILL"));
+  await vi.waitUntil(() => existsSync(join(folder, "0.txt")), { timeout: 280_000, interval: 5 });
+  child.kill("SIGSTOP");
+  const second = await cutline(...command, "--out", out);
+  expect(second).toMatchObject({ code: 2, stderr: expect.stringMatching(/another run is writing it/) });
+  child.kill("SIGKILL");
+  await ended;
+  const again = await cutline(...command, "--out", out, "--sidecar");
+  expect(again).toMatchObject({ code: 0, stdout: "", stderr: expect.stringMatching(/^\d captioned, .*already done/) });
+  expect(textOf(out)).toBe((await cutline(...command, "--json")).stdout);
+  expect(textOf(folder, "6.txt")).toBe(`${jsonLines(textOf(out))[6].text}\n`);
+  expect(textOf(folder, "6.txt")).toMatch(/^ohwx, \w/);
+
+  const noModel = ["--offline", "--cache-dir", scratch(), "--weights", scratch()];
+  const idle = await cutline(...command, "--out", out, "--sidecar", ...noModel);
+  expect(idle).toMatchObject({ code: 0, stderr: expect.stringMatching(/^0 captioned, 7 already done\. Took \d+ s\./) });
+  const changed = await cutline(...command, "--out", out, "--model", "default", "--words", "5", ...noModel);
+  expect(changed).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/was compact and is now default; --words was/),
+  });
+});
+
+test("a full disk ends a run with its cause, and leaves only whole lines", () => {
+  const out = join(scratch(), "out.jsonl");
+  const missing = Array.from({ length: 40 }, (_, i) => `${"x".repeat(100)}${i}.jpg`);
+  const command = [process.execPath, "dist/cli/main.js", "caption", ...missing, "--out", out];
+  const { status, stderr } = spawnSync("bash", ["-c", 'ulimit -f 4; exec "$@"', "-", ...command], { encoding: "utf8" });
+  expect([status, stderr.trimEnd().split("\n").at(-1)]).toEqual([
+    1,
+    expect.stringMatching(/^error: Cannot write .*out\.jsonl: .*large/),
+  ]);
+  const files = jsonLines(textOf(out)).map(({ file }) => file);
+  expect(files).toEqual(missing.slice(0, Math.floor(4096 / (textOf(out).indexOf("\n") + 2))));
+});
+
+test("a glob takes shards, whose images go to --out and can have no sidecar", async () => {
+  const shard = pack();
+  shard.entry({ name: "000042.jpg" }, PHOTOS[1]);
+  shard.finalize();
+  const folder = scratch({ "s.tar": Buffer.concat((await collect(shard)) as Buffer[]) });
+  const out = join(folder, "out.json");
+  const command = ["caption", join(folder, "*.tar"), ...COMPACT, "--out", out, "--format", "coco"];
+  expect((await cutline(...command, "--template", "{key} {text}", "--sidecar")).stderr).toMatch(/not a file on disk/);
+  expect(JSON.parse(textOf(out))).toEqual([{ image_id: 42, caption: expect.stringMatching(/^000042 .*cat/) }]);
+});
+
+test("a symbolic link loop is one failure, and --limit stops before it", async () => {
+  const folder = scratch({ "a.jpg": "" });
+  symlinkSync(".", join(folder, "loop"));
+  const codes = async (...flags: string[]): Promise<unknown> =>
+    jsonLines((await cutline("caption", folder, "--json", ...flags)).stdout).map(({ error }) => error);
+  expect(await codes()).toMatchObject([{ code: "empty_image" }, { message: expect.stringMatching(/form a loop/) }]);
+  expect(await codes("--limit", "1")).toHaveLength(1);
+  expect(readdirSync(folder)).toEqual(["a.jpg", "loop"]);
+});
+
+test("a model's digest follows its weights, and not its place, card or history", async () => {
+  const copy = scratch();
+  cpSync("models/default", copy, { recursive: true });
+  writeFileSync(join(copy, "README.md"), "Another card");
+  edit(join(copy, "config.json"), (text) => text.replace('"training": {', '"training": {"note": 1,'));
+  expect(await modelDigest(copy)).toBe(await modelDigest("default"));
+  writeFileSync(join(copy, "short", "adapter.safetensors"), "other weights");
+  expect(await modelDigest(copy)).not.toBe(await modelDigest("default"));
+});
