@@ -9,7 +9,7 @@ import { pack } from "tar-stream";
 import { describe, expect, test } from "vitest";
 import { archiveJobs, countArchive, isArchive } from "../../src/bulk/archives/jobs.js";
 import { MAX_IMAGE_BYTES } from "../../src/images/limits.js";
-import { saved, scratch } from "../datasets/scratch.js";
+import { collect, saved, scratch } from "../datasets/scratch.js";
 
 const FIXTURES = "test/fixtures/archives";
 const fixture = (name: string) => readFileSync(join(FIXTURES, name));
@@ -133,6 +133,11 @@ describe("a Parquet file", () => {
       '{"image.path":"rocket.png","id":-9223372036854775808,"note":""}',
       '{"image.path":null,"id":null,"note":"x"}',
     ]);
+  });
+
+  test("gives a 64-bit id as a bigint, which is how the outputs know one", async () => {
+    const jobs = await collect(archiveJobs(join(FIXTURES, "datasets.parquet"), {}, { onSkip: () => undefined }));
+    expect(jobs.map((job) => job.fields?.get("id"))).toEqual([1, 2n ** 53n + 1n, -(2n ** 63n), null]);
   });
 
   test("names the row whose path leads nowhere", async () => {

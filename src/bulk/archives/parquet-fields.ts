@@ -34,8 +34,9 @@ function unscaled(value: unknown): bigint {
   return BigInt.asIntN(8 * value.length, BigInt(`0x0${Buffer.from(value).toString("hex")}`));
 }
 
-function exact(integer: bigint, scale = 0): number | LosslessNumber {
+/** An integer that a number would round stays a bigint, as it does in a manifest. */
+function exact(integer: bigint, scale = 0): number | bigint | LosslessNumber {
+  if (scale <= 0) return Number.isSafeInteger(Number(integer)) ? Number(integer) : integer;
   const digits = String(integer < 0n ? -integer : integer).padStart(scale + 1, "0");
-  const text = (integer < 0n ? "-" : "") + (scale > 0 ? `${digits.slice(0, -scale)}.${digits.slice(-scale)}` : digits);
-  return scale === 0 && Number.isSafeInteger(Number(text)) ? Number(text) : new LosslessNumber(text);
+  return new LosslessNumber(`${integer < 0n ? "-" : ""}${digits.slice(0, -scale)}.${digits.slice(-scale)}`);
 }
