@@ -1,10 +1,10 @@
 // Peak memory of a bulk run with compact, and of its repeat. Linux only.
 // Usage: tsx bench/memory.ts PHOTOS COUNT... [--threads N] [--stand-in]
-// Each run gets one folder of COUNT links to the JPEG photos in PHOTOS. --stand-in measures the bookkeeping alone.
+// Each run gets one folder of COUNT of the JPEGs in PHOTOS, repeated if need be. --stand-in measures the bookkeeping alone.
 import { spawn } from "node:child_process";
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { copyFileSync, linkSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { parseArgs } from "node:util";
 
 const POLL_MS = 50;
@@ -59,7 +59,11 @@ for (const images of counts.map(Number)) {
   const [folder, out] = [join(scratch, "photos"), join(scratch, "out.jsonl")];
   try {
     mkdirSync(folder);
-    for (let i = 0; i < images; i++) symlinkSync(resolve(source, photos[i % photos.length]), join(folder, `${i}.jpg`));
+    const nameOf = (i: number): string => join(folder, `${i}.jpg`);
+    for (let i = 0; i < images; i++) {
+      if (i < photos.length) copyFileSync(join(source, photos[i]), nameOf(i));
+      else linkSync(nameOf(i % photos.length), nameOf(i));
+    }
     for (const run of ["fresh", "repeat"]) rows.push({ images, run, ...(await measure(folder, out)) });
     const lines = readFileSync(out, "utf8").split("\n").length - 1;
     if (lines !== images) throw new Error(`Expected ${images} lines, got ${lines}`);

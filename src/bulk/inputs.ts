@@ -1,5 +1,4 @@
 import { isUtf8 } from "node:buffer";
-import type { Dirent, Stats } from "node:fs";
 import { lstat, readdir, stat } from "node:fs/promises";
 import { basename, dirname, extname, sep } from "node:path";
 import { CutlineError, fileError, systemCode } from "../core/errors.js";
@@ -9,6 +8,7 @@ import { imageFormat, isImageName, SIGNATURE_BYTES } from "../images/formats.js"
 import { type ImageSource, readImageFile, readImageStream, readStart } from "../images/source.js";
 import { isArchive } from "./archives/kind.js";
 import { compileGlob, type Glob, WILDCARD } from "./glob.js";
+import { type Entry, kindOf, listFolder } from "./listing.js";
 
 /** One image or archive to caption, or the reason why there is none. `file` is the name to report it under. */
 export type Input = { file: string; source: ImageSource } | { file: string; error: CutlineError };
@@ -85,7 +85,7 @@ async function* expand(pattern: string, search: Search): AsyncGenerator<Input> {
 /** Paths are bytes here, because a name that is not UTF-8 does not survive a trip through a string. */
 async function* walk(folder: Buffer, search: Search): AsyncGenerator<Input> {
   let identity: string;
-  let entries: Dirent<Buffer>[];
+  let entries: Iterable<Entry>;
   try {
     const { dev, ino } = await stat(orHere(folder), { bigint: true });
     identity = `${dev}:${ino}`;
@@ -93,36 +93,34 @@ async function* walk(folder: Buffer, search: Search): AsyncGenerator<Input> {
     if (ino !== 0n && search.ancestors.includes(identity)) {
       throw new CutlineError("file_unreadable", `Cannot read ${folder}: symbolic links form a loop`);
     }
-    entries = await readdir(orHere(folder), { withFileTypes: true, encoding: "buffer" });
+    entries = await listFolder(orHere(folder));
   } catch (error) {
     yield failed(orHere(folder).toString(), error);
     return;
   }
   const deeper = { ...search, ancestors: [...search.ancestors, identity] };
-  for (const entry of entries.sort((a, b) => Buffer.compare(a.name, b.name))) {
-    yield* visit(inside(folder, entry.name), entry, deeper);
-  }
+  for (const entry of entries) yield* visit(inside(folder, entry.name), entry, deeper);
 }
 
-async function* visit(path: Buffer, entry: Dirent<Buffer>, search: Search): AsyncGenerator<Input> {
+async function* visit(path: Buffer, entry: Entry, search: Search): AsyncGenerator<Input> {
   const file = path.toString();
   const name = entry.name.toString();
   if (search.glob && !search.glob.matches(file)) {
-    if (entry.isFile() || CLUTTER_FOLDERS.test(name) || !search.glob.leadsTo(file)) return;
+    if (entry.kind === "file" || CLUTTER_FOLDERS.test(name) || !search.glob.leadsTo(file)) return;
     if (await isFolder(path)) yield* walk(path, search);
     return;
   }
   if (CLUTTER.test(name)) return search.onSkip(file);
-  let kind: Dirent<Buffer> | Stats;
+  let { kind } = entry;
   try {
-    kind = entry.isSymbolicLink() ? await stat(path) : entry;
+    if (kind === "link") kind = kindOf(await stat(path));
   } catch (error) {
     if (systemCode(error) === "ENOENT" && !isImageName(name)) return search.onSkip(file);
     yield failed(file, error);
     return;
   }
-  if (kind.isDirectory() && !CLUTTER_FOLDERS.test(name)) yield* walk(path, { ...search, glob: undefined });
-  else if (kind.isFile() && (await seemsImage(path, name))) yield await fileInput(path);
+  if (kind === "folder" && !CLUTTER_FOLDERS.test(name)) yield* walk(path, { ...search, glob: undefined });
+  else if (kind === "file" && (await seemsImage(path, name))) yield await fileInput(path);
   // A folder's archives may be copies of its images. A glob names its own.
   else if (search.glob && (await isArchive(file))) yield { file, source: file };
   else search.onSkip(file);

@@ -9,7 +9,7 @@ import { dispenser, KeyMap } from "./keys.js";
 import { realPath } from "./real-paths.js";
 import { type Earlier, nothingEarlier, readEarlier } from "./resume/earlier.js";
 import { lockOutput } from "./resume/lock.js";
-import { cluesOf, marksOf, nameKeyOf, type RequestKeys, requestKeys } from "./resume/marks.js";
+import { cluesOf, marksOf, nameKeyOf, type RequestKeys, requestKeys, WAYS } from "./resume/marks.js";
 import { matchRows, noRequests, ROW } from "./resume/match.js";
 import { appendEntry, besideOutput, writeRecord } from "./resume/record.js";
 import { RowFile } from "./resume/row-file.js";
@@ -46,8 +46,8 @@ export class ResultFile {
   readonly #keysOf: (job: Job) => Promise<RequestKeys>;
   /** Each row's place among this run's jobs, from 1. Zero is for the rows of other inputs. */
   readonly #ranks = new Table([], ["rank"]);
-  /** The image that has each name, in a format that needs one name for each. */
-  readonly #owners = new KeyMap();
+  /** The image that has each name, by both its keys, in a format that needs one name for each. */
+  readonly #owners = { absolute: new KeyMap(), relative: new KeyMap() };
   #roles: Uint8Array = new Uint8Array();
   #take: (key: number) => number | undefined = () => undefined;
   #jobs = 0;
@@ -103,7 +103,8 @@ export class ResultFile {
     const key = rows.key("absolute", "controls", "fields");
     this.#take = dispenser(rows.length, (row) => (roles[row] === ROW.answer ? key(row) : undefined));
     for (let row = 0; format.uniqueNames && row < rows.length; row++) {
-      if (roles[row] !== ROW.replaced) this.#owners.set(rows.get(row, "name"), rows.get(row, "absolute"));
+      if (roles[row] === ROW.replaced) continue;
+      for (const way of WAYS) this.#owners[way].set(rows.get(row, "name"), rows.get(row, way));
     }
     const others =
       limit < requests.length ? 0 : roles.reduce((sum, role) => sum + Number(role === ROW.other), -outdated);
@@ -152,16 +153,16 @@ export class ResultFile {
     if (!sorted) await this.#rewrite(order.sort((a, b) => places[a] - places[b] || a - b));
   }
 
-  #admit(job: Job, { absolute }: RequestKeys): undefined {
+  #admit(job: Job, keys: RequestKeys): undefined {
     const { format } = this.#options;
     const known = format.known(job);
     if (!format.uniqueNames) return;
     const name = nameKeyOf(format, known);
-    if ((this.#owners.get(name) || absolute) !== absolute) {
+    if (WAYS.every((way) => (this.#owners[way].get(name) || keys[way]) !== keys[way])) {
       const cause = `another image has the ${format.nameField} ${known[format.nameField]}`;
       throw new CutlineError("invalid_data", `Cannot name ${job.file} in ${this.#path}: ${cause}`);
     }
-    this.#owners.set(name, absolute);
+    for (const way of WAYS) this.#owners[way].set(name, keys[way]);
   }
 
   /** What is replaced goes before anything is added, so that no request is in the file twice, whenever the run dies. */

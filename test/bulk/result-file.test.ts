@@ -1,6 +1,7 @@
 import {
   appendFileSync,
   chmodSync,
+  cpSync,
   existsSync,
   linkSync,
   lstatSync,
@@ -72,13 +73,14 @@ test("Hugging Face's metadata names images from its own folder, with one type fo
     { file: outside },
     { file: join(folder, "in/1.png"), words: "6-9" },
   ];
-  const { path, errors } = await trial(folder, { rows, format: "hf", failing: /2/, say });
+  const { path, warnings } = await trial(folder, { rows, format: "hf", failing: /2/, say });
   expect(jsonLines(textOf(path))).toEqual([
     { file_name: "in/1.png", text: "A 1.png", input_caption: "old", mask_filename: "m.png", input_words: "5" },
+    expect.objectContaining({ file_name: expect.stringMatching(/^\.\.\/cutline-\w+\/3\.png$/) }),
     { file_name: "in/1.png", text: "A 1.png", input_caption: "", mask_filename: "", input_words: "6-9" },
   ]);
-  expect(errors).toEqual([expect.stringMatching(/broken/), expect.stringMatching(/only in that file's folder/)]);
-  expect((await readDataset(folder)).entries).toMatchObject([{ file: "in/1.png", captions: ["A 1.png", "A 1.png"] }]);
+  expect(warnings).toEqual([expect.stringMatching(/3\.png is outside the folder/)]);
+  expect((await readDataset(folder)).entries[0]).toMatchObject({ file: "in/1.png", captions: ["A 1.png", "A 1.png"] });
 });
 
 test("COCO results take a manifest's id or the name's number, and two images never share one", async () => {
@@ -97,6 +99,14 @@ test("COCO results take a manifest's id or the name's number, and two images nev
       [/another image has the image_id 7/, /no plain number/, /no plain number/].map((e) => expect.stringMatching(e)),
     );
   }
+});
+
+test("an image keeps its COCO id when its folder is moved", async () => {
+  const [folder, moved] = [withImages("1.png"), withImages()];
+  await trial(folder, { rows: [{ file: "1.png" }], format: "coco" });
+  cpSync(folder, moved, { recursive: true });
+  const other = await trial(moved, { rows: [{ file: "1.png", words: 5 }], manifest: "b.jsonl", format: "coco" });
+  expect(other.states).toEqual(["captioned"]);
 });
 
 test("COCO results that were indented or minified are continued", async () => {

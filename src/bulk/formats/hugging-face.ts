@@ -7,20 +7,26 @@ import { type Format, misleadsReaders } from "./format.js";
 import { objectLines } from "./json-lines.js";
 
 /** The `metadata.jsonl` of an image folder. `names` are the fields that pass through. */
-export function huggingFace(path: string, names: readonly string[]): Format {
+export function huggingFace(path: string, names: readonly string[], warn: (message: string) => void): Format {
   const locate = locator();
   const folder = realPath(dirname(path));
+  let warned = false;
   function fileName(job: Job): string {
     if ("error" in job) throw job.error;
-    const refusal = (cause: string): CutlineError =>
-      new CutlineError("invalid_argument", `Cannot name ${job.file} in ${path}: ${cause}`);
-    if (typeof job.source !== "string") throw refusal("it is not a file on disk with a UTF-8 name");
+    if (typeof job.source !== "string") {
+      const cause = "it is not a file on disk with a UTF-8 name";
+      throw new CutlineError("invalid_argument", `Cannot name ${job.file} in ${path}: ${cause}`);
+    }
     // The way as it was given comes first, since a folder of images may be a link to another disk.
     const ways = [relative(dirname(resolve(path)), resolve(job.source)), relative(folder, locate(job.source))];
     const inside = ways.find((way) => !isAbsolute(way) && !way.startsWith(`..${sep}`));
-    if (!inside)
-      throw refusal("Hugging Face looks for images only in that file's folder. Put --out beside or above them");
-    return inside.replaceAll(sep, "/");
+    if (!inside && !warned) {
+      warn(
+        `${job.file} is outside the folder of ${path}, where Hugging Face looks. Put --out beside or above the images`,
+      );
+      warned = true;
+    }
+    return (inside ?? ways[1]).replaceAll(sep, "/");
   }
   // Arrow refuses a column whose type changes between rows, so every row has every field, as text.
   function columns({ fields }: Job): Fields {

@@ -36,6 +36,9 @@ export interface RequestKeys {
   origin: number;
 }
 
+/** The two keys of an image. */
+export const WAYS = ["absolute", "relative"] as const;
+
 const PIPE = /^(-|\/dev\/stdin|\/(dev|proc\/\w+)\/fd\/\d+)$/;
 const ASKED = ["input_words", "level", "maxChars", "mention", "input_skeleton"];
 

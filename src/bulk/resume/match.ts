@@ -1,6 +1,6 @@
 import { type KeyAt, Pairing } from "../keys.js";
 import { Table } from "../table.js";
-import type { Clues, RequestKeys } from "./marks.js";
+import { type Clues, type RequestKeys, WAYS } from "./marks.js";
 import type { Entries } from "./record.js";
 
 export type Requests = Table<keyof (RequestKeys & Clues)>;
@@ -44,7 +44,7 @@ export function matchRows(rows: Entries, clues: RowClues, requests: Requests, li
   const ours = (row: number): boolean => origin !== 0 && rows.get(row, "origin") === origin;
   type OnPair = (request: number, row: number) => void;
   const byKeys = (takes: (row: number) => boolean, onPair: OnPair, ...names: ("controls" | "fields")[]): void => {
-    for (const image of ["absolute", "relative"] as const) {
+    for (const image of WAYS) {
       pairing.round(requests.key(image, ...names), only(takes, rows.key(image, ...names)), onPair);
     }
   };
