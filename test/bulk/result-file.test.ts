@@ -133,7 +133,7 @@ test("a CSV file holds no formula, and is continued as a spreadsheet saved it", 
     { file: "3.png" },
   ]);
   const saved = [
-    "text;file;seen;confidence\n",
+    "Text;File ;seen;confidence\n",
     '"Mine; 5"" tall";\'=1.png;WAHR;0,5\n',
     ";;;\n",
     "Also mine;3.png;;0,5\n",
@@ -144,6 +144,13 @@ test("a CSV file holds no formula, and is continued as a spreadsheet saved it", 
   expect(warnings).toEqual([expect.stringMatching(/no column for "sku"/)]);
   appendFileSync(path, Buffer.from("Caf\xe9;4.png;;\n", "latin1"));
   await expect(trial(folder, { rows, format: "csv" })).rejects.toThrow(/line 5: the text is not UTF-8/);
+});
+
+test("a CSV row with no text is made again, and stays too if it holds the user's notes", async () => {
+  const folder = withImages("1.png", "2.png");
+  writeFileSync(join(folder, "out.csv"), "file,text,note\n1.png,,\n2.png,,ask Kim\n");
+  const { path } = await trial(folder, { rows: [{ file: "1.png" }, { file: "2.png" }], format: "csv", say });
+  expect(textOf(path)).toBe("file,text,note\n2.png,,ask Kim\n1.png,A 1.png,\n2.png,A 2.png,\n");
 });
 
 test("a record whose output was deleted holds nothing back", async () => {

@@ -2,12 +2,14 @@ import { parse as parseCsv } from "csv-parse/sync";
 import { messageOf } from "../../core/errors.js";
 import { quotedNames } from "../../datasets/column-flags.js";
 import { BYTE_ORDER_MARK, type Cell, csvLines } from "../../datasets/csv.js";
+import { nameKey } from "../../datasets/row.js";
 import type { Job } from "../job.js";
 import { cellText, type Fields, passedFields, RESULT_FIELDS, resultOf } from "../result-line.js";
 import { type Condition, type Format, misleadsReaders } from "./format.js";
 import { damage, fieldsIn, LF, type Piece, readPieces } from "./pieces.js";
 
 const QUOTE = 34;
+const ROW_END = /\r?\n?$/;
 const DELIMITERS = [",", ";", "\t"];
 /** The apostrophe that keeps a spreadsheet from running a cell. */
 const GUARD = /^'(?=[\t\r]|\s*[-=+@\uff0b\uff0d\uff1d\uff20])/;
@@ -27,17 +29,20 @@ export function csvTable(path: string, names: readonly string[], warn: (message:
     if (cells.slice(columns.length).some(Boolean)) {
       throw new Error(`it has ${cells.length} cells, and the header has ${columns.length}`);
     }
-    const fields = Object.fromEntries(columns.map((name, i) => [name, cells[i] ?? ""]));
+    // Of two columns with one name, the first is ours.
+    const fields = Object.fromEntries(columns.map((name, i) => [name, cells[i] ?? ""]).reverse());
     return { ...fields, text: fields.text || undefined };
   }
 
   function readHeader(header: string): Fields {
-    const headings = (separator: string): string[] => cellsOf(header.replace(BYTE_ORDER_MARK, ""), separator);
+    const own = (name: string): string =>
+      columns.includes(name) ? name : (columns.find((column) => nameKey(column) === nameKey(name)) ?? name);
+    const headings = (separator: string): string[] => cellsOf(header.replace(BYTE_ORDER_MARK, ""), separator).map(own);
     const found = DELIMITERS.find((each) => ["file", "text"].every((name) => headings(each).includes(name)));
     if (!found) throw new Error('expected a header with the columns "file" and "text"');
     [delimiter, columns] = [found, headings(found)];
     frame.ending = header.endsWith("\r\n") || !header.endsWith("\n") ? "\r\n" : "\n";
-    frame.head = header.trimEnd() + frame.ending;
+    frame.head = header.replace(ROW_END, "") + frame.ending;
     const absent = wanted.filter((name) => !columns.includes(name));
     if (absent.length > 0) warn(`${path} has no column for ${quotedNames(absent)}, so new rows go without`);
     return {};
@@ -94,7 +99,7 @@ function cellOf(value: unknown): Cell {
 }
 
 function cellsOf(row: string, delimiter: string): string[] {
-  const text = row.replace(/\r?\n?$/, "");
+  const text = row.replace(ROW_END, "");
   let records: string[][];
   try {
     const options = { delimiter, relax_quotes: !text.includes("\n"), relax_column_count: true };

@@ -44,7 +44,7 @@ export async function readEarlier(
   const condition = await file.read((fields) => {
     const failed = typeof fields[format.textField] !== "string";
     rows.push(marksOf(format, fields));
-    clues.push({ ...cluesOf(format, fields), failed: Number(failed) });
+    clues.push({ ...cluesOf(format, fields), failed: Number(failed), emptied: Number(failed && !fields.error) });
     if (!failed) captions++;
     if (names.includes(fields.model as string)) ownModel = true;
     else if (typeof fields.model === "string") otherModel ||= fields.model;

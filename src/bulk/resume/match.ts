@@ -4,7 +4,7 @@ import { type Clues, type RequestKeys, WAYS } from "./marks.js";
 import type { Entries } from "./record.js";
 
 export type Requests = Table<keyof (RequestKeys & Clues)>;
-export type RowClues = Table<keyof Clues | "failed">;
+export type RowClues = Table<keyof Clues | "failed" | "emptied">;
 
 export function noRequests(): Requests {
   return new Table<keyof (RequestKeys & Clues)>(
@@ -14,7 +14,7 @@ export function noRequests(): Requests {
 }
 
 export function noClues(): RowClues {
-  return new Table<keyof Clues | "failed">(["where"], ["echo", "asked", "failed"]);
+  return new Table<keyof Clues | "failed" | "emptied">(["where"], ["echo", "asked", "failed", "emptied"]);
 }
 
 export const ROW = { other: 0, answer: 1, replaced: 2 } as const;
@@ -38,6 +38,7 @@ export function matchRows(rows: Entries, clues: RowClues, requests: Requests, li
     return (row) => (takes(row) ? keyAt(row) : undefined);
   };
   const failed = (row: number): boolean => clues.get(row, "failed") === 1;
+  const emptied = (row: number): boolean => clues.get(row, "emptied") === 1;
   const recorded = (row: number): boolean => !failed(row) && rows.get(row, "absolute") !== 0;
   const corrected = (row: number): boolean => rows.get(row, "corrected") === 1;
   const origin = requests.length > 0 ? requests.get(0, "origin") : 0;
@@ -67,8 +68,10 @@ export function matchRows(rows: Entries, clues: RowClues, requests: Requests, li
 
   const replace: OnPair = (request, row) => {
     if (request >= limit) return;
-    if (failed(row) || !corrected(row)) match.roles[row] = ROW.replaced;
-    else match.outdated++;
+    // A row that the user left without text may have notes in other cells.
+    const noted = emptied(row) && clues.get(row, "echo") !== requests.get(request, "echo");
+    if (failed(row) ? !noted : !corrected(row)) match.roles[row] = ROW.replaced;
+    else if (!noted) match.outdated++;
   };
   byKeys(failed, replace, "controls", "fields");
   // Where one manifest has lost a row for an image and gained another, that row was changed.
@@ -81,6 +84,7 @@ export function matchRows(rows: Entries, clues: RowClues, requests: Requests, li
   }
   if (limit < requests.length) return match;
   // The same inputs have been read to the end, so whatever still fails among them gets a new row.
-  for (let row = 0; row < rows.length; row++) if (failed(row) && ours(row)) match.roles[row] = ROW.replaced;
+  for (let row = 0; row < rows.length; row++)
+    if (failed(row) && !emptied(row) && ours(row)) match.roles[row] = ROW.replaced;
   return match;
 }
