@@ -2,6 +2,7 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { CutlineError } from "../core/errors.js";
+import { addAltCommand } from "./alt.js";
 import { addCaptionCommand } from "./caption.js";
 import { EXIT, exitCodeOf } from "./exit.js";
 import { addExpandCommand } from "./expand.js";
@@ -10,6 +11,7 @@ import { addRateCommand } from "./rate.js";
 import { addScoreCommand } from "./score.js";
 import { addServeCommand } from "./serve.js";
 import { addTrainCommand } from "./train.js";
+import { addWorkerCommand } from "./worker.js";
 
 const { version, description } = createRequire(import.meta.url)("../../package.json");
 
@@ -31,11 +33,13 @@ const program = new Command("cutline")
   .showHelpAfterError("Add --help for usage.")
   .exitOverride();
 addCaptionCommand(program);
+addAltCommand(program);
 addScoreCommand(program);
 addTrainCommand(program);
 addExpandCommand(program);
 addServeCommand(program);
 addRateCommand(program);
+addWorkerCommand(program);
 
 try {
   await program.parseAsync();
