@@ -5,10 +5,9 @@ import { Photos } from "../server/rating/photos.js";
 import { beginStudy } from "../server/rating/study.js";
 import { Tasks } from "../server/rating/tasks.js";
 import { guessLanguage } from "../text/language.js";
+import { stopRequest } from "./listen-stop.js";
 import type { Progress } from "./progress.js";
 import type { RateFlags } from "./rate.js";
-
-const STOP_SIGNALS = ["SIGINT", "SIGTERM"] as const;
 
 /** Serves the rating page until Ctrl-C or SIGTERM. */
 export async function serveUntilStopped(systems: Systems, flags: RateFlags, progress: Progress): Promise<void> {
@@ -17,7 +16,7 @@ export async function serveUntilStopped(systems: Systems, flags: RateFlags, prog
   try {
     const lang = guessLanguage(systems.pairs.flatMap(({ captions }) => captions));
     const server = await listen(ratingApp(new Tasks(database), photos, lang, flags), flags);
-    const stopped = stopSignal();
+    const stopped = stopRequest();
     const [a, b] = systems.names;
     progress.note(`A is ${a}, and B, the baseline, is ${b}.`);
     progress.note(`Images to rate: ${systems.pairs.length - photos.unshowable.length}. Ratings go to ${flags.db}.`);
@@ -27,11 +26,4 @@ export async function serveUntilStopped(systems: Systems, flags: RateFlags, prog
   } finally {
     database.close();
   }
-}
-
-/** The handlers stay, since npx passes on a Ctrl-C that the terminal has already sent. */
-function stopSignal(): Promise<unknown> {
-  return new Promise((resolve) => {
-    for (const signal of STOP_SIGNALS) process.on(signal, resolve);
-  });
 }

@@ -1,4 +1,3 @@
-import { constants } from "node:os";
 import { CutlineError } from "../core/errors.js";
 import { LaneLost } from "../models/lane/lane.js";
 import { checkOptions, ENGINE_FIELDS } from "../models/load-options.js";
@@ -6,6 +5,7 @@ import type { InferenceOptions } from "../server/inference.js";
 import { type Listening, listen } from "../server/listen.js";
 import { menuOf } from "../server/menu.js";
 import { Service } from "../server/service.js";
+import { stopRequest } from "./listen-stop.js";
 import { Progress } from "./progress.js";
 import type { ServeFlags } from "./serve.js";
 
@@ -36,21 +36,4 @@ export async function runServe(flags: ServeFlags): Promise<void> {
     await service.stop();
     await server?.close();
   }
-}
-
-/** A launcher such as npx passes on the signal that the terminal has sent to both, which is no second request. */
-const ECHO_MS = 1000;
-
-/** Resolves at SIGTERM or Ctrl-C. A second one ends the process at once. */
-function stopRequest(): Promise<void> {
-  let first: number | undefined;
-  return new Promise((resolve) => {
-    for (const signal of ["SIGINT", "SIGTERM"] as const) {
-      process.on(signal, () => {
-        first ??= Date.now();
-        if (Date.now() - first > ECHO_MS) process.exit(128 + constants.signals[signal]);
-        resolve();
-      });
-    }
-  });
 }

@@ -29,10 +29,18 @@ export async function menuOf(model?: string): Promise<Menu> {
   return { own, fixed: model !== undefined, offers: [own, ...others] };
 }
 
-export function pick({ own, fixed, offers }: Menu, { model, controls }: Asked): Offer {
-  const name = model ?? (fixed ? own.name : modelFor(controls.lang));
+export function pick({ own, fixed, offers }: Menu, { model, controls: { lang } }: Asked): Offer {
+  const name = model ?? (fixed ? own.name : modelFor(lang));
   const offer = offers.find((each) => each.name === name);
-  if (offer) return offer;
-  const names = offers.map((each) => each.name).join(", ");
-  throw new CutlineError("invalid_model", `Expected one of ${names} for model but received ${quoted(name)}`);
+  if (!offer) {
+    const names = offers.map((each) => each.name).join(", ");
+    throw new CutlineError("invalid_model", `Expected one of ${names} for model but received ${quoted(name)}`);
+  }
+  // The library would advise naming no model, which does not help where --model names one.
+  const able = offers.filter(({ languages }) => lang && languages.includes(lang));
+  if (able.length > 0 && !able.includes(offer)) {
+    const message = `lang "${lang}" is not supported by the model ${name}. Send ${quoted(able[0].name)} as model`;
+    throw new CutlineError("unsupported_control", message);
+  }
+  return offer;
 }

@@ -14,6 +14,7 @@ import type { Step, Task } from "../../src/server/rating/protocol.js";
 import { beginStudy, readStudy } from "../../src/server/rating/study.js";
 import { Tasks } from "../../src/server/rating/tasks.js";
 import { cutline } from "../cli/spawn.js";
+import { refusal } from "./client.js";
 import { startServer } from "./start.js";
 
 const IMAGES = 40;
@@ -207,6 +208,18 @@ describe("a rater", () => {
     expect(await other.save(task, forDogs(task))).toBe(404);
     for (const path of [db, other.db]) expect((await readStudy(path)).images[0].ratings).toEqual([]);
   });
+});
+
+test("a wrong method gets a 405 in JSON that names the right ones", async () => {
+  const { get } = await serve(await pets(1));
+  for (const [method, path, allowed] of [
+    ["GET", "/v1/steps", "POST"],
+    ["POST", "/v1/ratings/ticket", "PUT"],
+    ["DELETE", "/v1/images/0", "GET, HEAD"],
+  ]) {
+    const response = await get(path, { method });
+    expect([response.headers.get("Allow"), await refusal(response)]).toEqual([allowed, [405, "method_not_allowed"]]);
+  }
 });
 
 describe("the database", () => {

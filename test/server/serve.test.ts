@@ -85,7 +85,8 @@ describe("captions", () => {
     expect([await type(""), await type("stream=false")]).toEqual(["text/event-stream", "application/json"]);
   });
 
-  it("come from another shipped model when a request names it", async () => {
+  it("come from another shipped model when a request names it, as a refusal of the language advises", async () => {
+    expect((await (await post(server, "lang=fr")).json()).error.message).toMatch(/Send "multilingual" as model$/);
     const caption = await (await post(server, "model=multilingual&lang=fr&words=6")).json();
     expect(caption).toMatchObject({ model: "multilingual", lang: "fr", words: 6 });
     const { models } = await (await fetch(`${server.url}/v1/models`)).json();

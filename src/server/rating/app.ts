@@ -3,7 +3,7 @@ import { bodyLimit } from "hono/body-limit";
 import { z } from "zod";
 import { CutlineError } from "../../core/errors.js";
 import { QUALITIES } from "../../score/ratings-scale.js";
-import { notFound, onError, Refusal, unavailable } from "../errors.js";
+import { notFound, onError, Refusal, unavailable, wrongMethod } from "../errors.js";
 import { type Access, guard } from "../guard.js";
 import { servePage } from "../page.js";
 import type { Photos } from "./photos.js";
@@ -29,7 +29,7 @@ const RATING = z
 /** The rating page and its three routes. None of them knows the systems' names, the summary or another rater. */
 export function ratingApp(tasks: Tasks, photos: Photos, lang: string, access: Access): Hono {
   const app = new Hono();
-  app.use(guard(access));
+  app.use(guard(access), wrongMethod(app));
   app.use("/v1/*", bodyLimit({ maxSize: BODY_BYTES }), async (context, next) => {
     // The next study at this address has other photos under the same indices.
     context.header("Cache-Control", "no-store");
