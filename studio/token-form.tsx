@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
+import { Problem } from "./problem.js";
 import { hasToken, setToken } from "./request.js";
 
 /** Shown after a 401. It calls `onSaved` once the token is kept, and should be mounted anew if that one fails too. */
@@ -18,11 +19,7 @@ export function TokenForm({ onSaved }: { onSaved(): void }): VNode {
     <form class="token-form" onSubmit={save}>
       <h2>This server needs a token</h2>
       <p class="hint">Whoever started it chose one, with --token or CUTLINE_TOKEN.</p>
-      {refused && (
-        <p class="notice error" role="alert">
-          That token was not accepted.
-        </p>
-      )}
+      {refused && <Problem text="That token was not accepted." />}
       <label class="kicker" for="token">
         Token
       </label>

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
+import { Problem } from "../problem.js";
 import { useFirstFocus } from "./focus.js";
-import { Problem } from "./problem.js";
 import { useShortcuts } from "./shortcuts.js";
 
 interface Props {

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { LONGEST_NAME } from "../../src/server/rating/protocol.js";
+import { Problem } from "../problem.js";
 import { useFirstFocus } from "./focus.js";
-import { Problem } from "./problem.js";
 
 export function Welcome({ problem, onStart }: { problem?: string; onStart(name: string): void }): VNode {
   const field = useFirstFocus<HTMLInputElement>();

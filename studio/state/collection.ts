@@ -3,6 +3,8 @@ import type { Photo } from "./photo.js";
 import { plural } from "./plural.js";
 import { announce, getState, selectedPhoto, setState, showToast } from "./store.js";
 
+const NAME_CHARS = 40;
+
 let lastTime = 0;
 
 /** `crypto.randomUUID` is missing from a page served over plain HTTP to another machine. */
@@ -49,10 +51,18 @@ export function select({ id }: Photo): void {
   setState({ selected: id });
 }
 
+/** A toast lies over the page, and a whole name could fill a phone's screen. The end tells a camera's files apart. */
+function shortened(name: string): string {
+  const chars = [...name];
+  return chars.length > NAME_CHARS ? chars.toSpliced(NAME_CHARS / 2, chars.length - NAME_CHARS, "…").join("") : name;
+}
+
 export function remove(gone: readonly Photo[]): void {
   const before = getState().photos;
   const photos = before.filter(({ id }) => !gone.some((photo) => photo.id === id));
   const at = before.findIndex(({ id }) => id === gone[0].id);
   setState({ photos, selected: (photos[at] ?? photos.at(-1))?.id });
-  showToast(`Removed ${gone.length === 1 ? gone[0].name : plural(gone.length, "image")}.`, () => insert(gone));
+  showToast(`Removed ${gone.length === 1 ? shortened(gone[0].name) : plural(gone.length, "image")}.`, () =>
+    insert(gone),
+  );
 }

@@ -21,7 +21,7 @@ export async function connect(): Promise<boolean> {
   }
 }
 
-export function unlock(): void {
+export function unlock(): Promise<boolean> {
   setState({ connection: "connecting" });
-  void connect();
+  return connect();
 }

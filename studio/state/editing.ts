@@ -1,11 +1,13 @@
 import type { Alternative, Caption, Catalog } from "./api.js";
 import { type Controls, houseStyle, keyOf } from "./controls.js";
-import { ladderKey } from "./levels.js";
+import { fitted, ladderKey } from "./levels.js";
 import { ladderOf, type Photo, samplesOf, type Wording, wordingOf } from "./photo.js";
 import { getState, setState, showToast, updatePhoto } from "./store.js";
 
 export function setControls({ id }: Photo, change: Partial<Controls>): void {
-  updatePhoto(id, ({ controls }) => ({ controls: { ...controls, ...change }, draft: undefined }));
+  const { catalog } = getState();
+  if (!catalog) return;
+  updatePhoto(id, ({ controls }) => ({ controls: fitted({ ...controls, ...change }, catalog), draft: undefined }));
 }
 
 export function applyToAll({ controls }: Photo): void {

@@ -24,7 +24,7 @@ export async function exportAll(): Promise<void> {
     Object.assign(document.createElement("a"), { href, download: FILE }).click();
     setTimeout(() => URL.revokeObjectURL(href), KEEP_MS);
     const note = left > 0 ? ` Left out ${left} with no caption, or one too long to train on.` : "";
-    showToast(`Exported ${plural(ready.length, "image")}.${note} Unzip the file and ${adviceFor(ready)}.`);
+    showToast(`Exported ${plural(ready.length, "image")}.${note} Unzip ${FILE} and ${adviceFor(ready)}.`);
   } catch (error) {
     showToast(`The export failed: ${(error as Error).message}.`);
   }

@@ -11,6 +11,18 @@ export function mostWords(controls: Controls, catalog: Catalog): number {
   return Math.min(max, modelOf(controls, catalog).mostWords);
 }
 
+/** The least and most of `words`. Both are 0 for any length. */
+export function wordRange({ words = "0" }: Controls): [min: number, max: number] {
+  const [min, max = min] = words.split("-").map(Number);
+  return [min, max];
+}
+
+/** Brings the length down to what is offered, as when a long paragraph becomes a sentence. */
+export function fitted(controls: Controls, catalog: Catalog): Controls {
+  const most = mostWords(controls, catalog);
+  return wordRange(controls)[0] > most ? { ...controls, words: `${most}` } : controls;
+}
+
 /** Each level that fits, as a value of `words`, from the shortest. */
 export function levelsOf(controls: Controls, catalog: Catalog): string[] {
   return Array.from({ length: MAX_LEVEL }, (_, at) => levelRange(at + 1))

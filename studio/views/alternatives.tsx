@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { Problem } from "../problem.js";
 import { askForSamples, takeSample } from "../state/editing.js";
 import { samplesOf, statusOf } from "../state/photo.js";
 import { Choice } from "./choice.js";
@@ -22,11 +23,7 @@ export function Alternatives({ photo, catalog }: PhotoProps): VNode {
   return (
     <Section name="alternatives" title="Alternatives" hint="Other wordings under the same controls." action={action}>
       {writing && <p class="hint activity">Writing…</p>}
-      {typeof answer === "string" && (
-        <p class="notice error" role="alert">
-          {answer}
-        </p>
-      )}
+      {typeof answer === "string" && <Problem text={answer} />}
       {typeof answer === "object" && (
         <ul class="choices">
           {answer.map((caption) => (

@@ -4,16 +4,21 @@ import { type State, selectedPhoto } from "../state/store.js";
 import { TokenForm } from "../token-form.js";
 import { Desk } from "./desk.js";
 import { DropTarget } from "./drop-target.js";
+import { focusHome } from "./focus.js";
 import { Masthead } from "./masthead.js";
 import { Messages } from "./messages.js";
 import { Notices } from "./notices.js";
 import { Strip } from "./strip.js";
 import { Welcome } from "./welcome.js";
 
+async function enter(): Promise<void> {
+  if (await unlock()) focusHome();
+}
+
 function Content({ state }: { state: State }): VNode | null {
   const { catalog, connection } = state;
   const photo = selectedPhoto(state);
-  if (connection === "locked") return <TokenForm onSaved={unlock} />;
+  if (connection === "locked") return <TokenForm onSaved={enter} />;
   if (!catalog) return connection === "lost" ? null : <p class="connecting hint">Connecting to the server…</p>;
   return (
     <>

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
-import { addFiles } from "../state/collection.js";
+import { takeFiles } from "./take-files.js";
 
 /** Takes files that are dropped or pasted anywhere on the page. */
 export function DropTarget(): VNode | null {
@@ -22,7 +22,7 @@ export function DropTarget(): VNode | null {
     onFiles("dragover");
     onFiles("drop", (files) => {
       setDepth(0);
-      void addFiles(files);
+      void takeFiles(files);
     });
     document.addEventListener("paste", paste, { signal });
     return (): void => listening.abort();
@@ -37,5 +37,5 @@ function paste(event: ClipboardEvent): void {
   const typing = target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement;
   if (typing && clipboardData.types.includes("text/plain")) return;
   event.preventDefault();
-  void addFiles([...clipboardData.files]);
+  void takeFiles([...clipboardData.files]);
 }

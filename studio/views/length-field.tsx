@@ -1,16 +1,16 @@
 import type { VNode } from "preact";
 import { setControls } from "../state/editing.js";
-import { mostWords } from "../state/levels.js";
+import { mostWords, wordRange } from "../state/levels.js";
 import type { PhotoProps } from "./desk.js";
 
 /** The slider's first stop is any length. A level taken from the ladder sits at the middle of its range. */
 export function LengthField({ photo, catalog }: PhotoProps): VNode {
   const { words } = photo.controls;
-  const [min, max = min] = (words ?? "0").split("-").map(Number);
+  const [min, max] = wordRange(photo.controls);
   const value = Math.round((min + max) / 2);
   const label = words ? `${words.replace("-", "–")} ${words === "1" ? "word" : "words"}` : "Any length";
   const set = (count: number): void => setControls(photo, { words: count > 0 ? `${count}` : undefined });
-  const most = Math.max(mostWords(photo.controls, catalog), value);
+  const most = mostWords(photo.controls, catalog);
   return (
     <div class="field">
       <div class="field-head">

@@ -1,7 +1,6 @@
 import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
-import { addFiles } from "../state/collection.js";
-import { focusHome } from "./focus.js";
+import { takeFiles } from "./take-files.js";
 
 export function Picker({ children, primary }: { children: string; primary?: boolean }): VNode {
   const input = useRef<HTMLInputElement>(null);
@@ -9,8 +8,7 @@ export function Picker({ children, primary }: { children: string; primary?: bool
     const files = [...(field.files ?? [])];
     // Otherwise picking the same file again is no change.
     field.value = "";
-    await addFiles(files);
-    focusHome();
+    await takeFiles(files);
   }
   return (
     <>

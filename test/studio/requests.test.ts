@@ -1,6 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { expect, onTestFinished, test } from "vitest";
-import { startServer } from "../server/start.js";
+import { expect, test } from "vitest";
 import { describeInBrowser } from "./browser.js";
 import {
   answer,
@@ -11,18 +10,21 @@ import {
   expectAccessible,
   focused,
   hold,
+  type Open,
   pick,
-  SERVE,
   sent,
   useStudio,
   written,
 } from "./studio-page.js";
 
 const CAT = "samples/cat.jpg";
+const TOKEN = "open-sesame";
 const file = (name: string, buffer: Buffer) => ({ name, buffer, mimeType: "image/jpeg" });
 
 describeInBrowser("the studio's requests", () => {
-  const open = useStudio();
+  const studio = useStudio("--token", TOKEN, "--max-body", "1");
+  const open: Open = (opening) =>
+    studio.open({ ...opening, prepare: (page) => page.addInitScript(`sessionStorage["cutline-token"] = "${TOKEN}"`) });
 
   test("a burst of changes aborts the request and makes one more, whose answer goes to its own image", async () => {
     const page = await open();
@@ -76,6 +78,7 @@ describeInBrowser("the studio's requests", () => {
     await eventually(async () => (await sent(page)).slice(2).map(({ fields }) => fields.at(-1))).toEqual([
       "image=pasted.png",
     ]);
+    expect(await focused(page)).toBe("pasted.png, pending");
   });
 
   test("a 429 and a 503 are tried again after Retry-After, and any other failure when the person asks", async () => {
@@ -124,21 +127,21 @@ describeInBrowser("the studio's requests", () => {
     expect(await focused(page)).toBe("Choose images");
   });
 
+  // The last, since it stops the server.
   test("a guarded server gets its token, a file over its limit is not sent, and its end is noticed", async () => {
-    const guarded = await startServer(...SERVE, "--token", "open-sesame", "--max-body", "1");
-    onTestFinished(async () => void (await guarded.stop()));
-    const page = await open({ url: guarded.url });
+    const page = await studio.open();
     await page.getByLabel("Token").fill("wrong");
     await page.keyboard.press("Enter");
     await page.getByText("That token was not accepted.").waitFor();
     await expectAccessible(page);
-    await page.getByLabel("Token").fill("open-sesame");
+    await page.getByLabel("Token").fill(TOKEN);
     await page.keyboard.press("Enter");
+    await eventually(() => focused(page)).toBe("Choose images");
     await pick(page, [file("huge.jpg", Buffer.alloc(2 ** 20 + 1)), file("cat.jpg", await readFile(CAT))]);
     await page.getByText("huge.jpg is over the server's limit of 1 MiB.").waitFor();
     expect(await written(page)).toMatch(/cat/);
     expect(await sent(page)).toHaveLength(1);
-    await guarded.stop();
+    await studio.stopServer();
     await page.getByLabel("Neutral").check();
     await page.getByRole("alert").getByText("The server does not answer").waitFor();
   });

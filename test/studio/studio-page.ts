@@ -3,25 +3,25 @@ import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { type Started, startServer } from "../server/start.js";
 import { axeViolations, launchBrowser, sidewaysScroll, visit } from "./browser.js";
 
-export const SERVE = ["serve", "--model", "compact", "--threads", "1"];
 export const CAPTIONS = "**/v1/captions*";
 
 interface Opening extends BrowserContextOptions {
-  url?: string;
   prepare?: (page: Page) => Promise<unknown>;
 }
 
+export type Open = (opening?: Opening) => Promise<Page>;
+
 /** Starts a server and a browser for a suite. Each page that it opens must end its test with no faults. */
-export function useStudio(): (opening?: Opening) => Promise<Page> {
+export function useStudio(...flags: string[]): { open: Open; stopServer(): Promise<unknown> } {
   let server: Started;
   let browser: Browser;
   beforeAll(async () => {
-    server = await startServer(...SERVE);
+    server = await startServer("serve", "--model", "compact", "--threads", "1", ...flags);
     browser = await launchBrowser();
   });
   afterAll(() => Promise.all([browser?.close(), server?.stop()]));
-  return async ({ url = server.url, prepare, ...options } = {}) => {
-    const { page, faults } = await visit(browser, url, options, async (fresh) => {
+  const open: Open = async ({ prepare, ...options } = {}) => {
+    const { page, faults } = await visit(browser, server.url, options, async (fresh) => {
       await fresh.addInitScript(recordRequests);
       await prepare?.(fresh);
     });
@@ -31,6 +31,7 @@ export function useStudio(): (opening?: Opening) => Promise<Page> {
     });
     return page;
   };
+  return { open, stopServer: () => server.stop() };
 }
 
 /** Runs in the page. Playwright cannot read a form that holds a file. */

@@ -2,7 +2,6 @@ import { readFile } from "node:fs/promises";
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { captionSource, readExamples } from "../../src/train/examples.js";
-import { describeInBrowser } from "./browser.js";
 import {
   addPhrase,
   answer,
@@ -12,9 +11,9 @@ import {
   eventually,
   expectAccessible,
   hold,
+  type Open,
   pick,
   sent,
-  useStudio,
   written,
 } from "./studio-page.js";
 import { unzipped } from "./unzip.js";
@@ -31,9 +30,7 @@ function stored(page: Page): Promise<void> {
   })`);
 }
 
-describeInBrowser("keeping work in the studio", () => {
-  const open = useStudio();
-
+export function keeping(open: Open) {
   test("an edit outlasts a change of controls and a reload, is copied, and comes back after it is replaced", async () => {
     const page = await open({ permissions: ["clipboard-read", "clipboard-write"] });
     await pick(page, ["samples/rocket.jpg", CAT]);
@@ -119,6 +116,9 @@ describeInBrowser("keeping work in the studio", () => {
     expect(await page.getByRole("heading", { level: 2 }).textContent()).toBe(`${markup}.jpg`);
     expect(await page.locator("img").count()).toBe(2);
     await expectAccessible(page);
+    await button(page, "Remove this image").click();
+    const short = `${markup.slice(0, 20)}…${"W".repeat(16)}.jpg`;
+    expect(await page.locator(".toast p").textContent()).toBe(`Removed ${short}.`);
   });
 
   test("the export is read by cutline train as it is, images included", async () => {
@@ -143,4 +143,4 @@ describeInBrowser("keeping work in the studio", () => {
     expect(train.map(({ texts }) => texts)).toEqual([[`${EDIT} "Again."`], [coffee]]);
     for (const [at, { path }] of train.entries()) expect(images[at].equals(await readFile(`${path}`))).toBe(true);
   });
-});
+}

@@ -1,6 +1,5 @@
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
-import { describeInBrowser } from "./browser.js";
 import {
   addPhrase,
   button,
@@ -9,9 +8,9 @@ import {
   expectAccessible,
   focused,
   hold,
+  type Open,
   pick,
   sent,
-  useStudio,
   written,
 } from "./studio-page.js";
 
@@ -19,9 +18,7 @@ const COFFEE = "samples/coffee.jpg";
 const wordsIn = (text: string) => text.split(" ").length;
 const chips = (page: Page) => page.locator(".skeleton .word").allTextContents();
 
-describeInBrowser("steering a caption in the studio", () => {
-  const open = useStudio();
-
+export function steering(open: Open) {
   test("a caption streams in beside the controls, and a screen reader hears only the finished one", async () => {
     const page = await open();
     await button(page, "Choose images").waitFor();
@@ -110,6 +107,9 @@ describeInBrowser("steering a caption in the studio", () => {
     await length.fill("20");
     expect(await written(page)).toMatch(/\. .+\./);
     await page.getByText("This image at each of 13 lengths.").waitFor();
+    await length.press("End");
+    await page.getByLabel("Paragraph").uncheck();
+    expect([await length.getAttribute("aria-valuetext"), await length.getAttribute("max")]).toEqual(["69 words", "69"]);
     await length.press("Home");
     expect(await length.getAttribute("aria-valuetext")).toBe("Any length");
   });
@@ -126,7 +126,11 @@ describeInBrowser("steering a caption in the studio", () => {
     expect(await page.getByLabel("Model").inputValue()).toBe("multilingual");
     await page.getByText("non-commercial").waitFor();
     await button(page, "Export all").click();
-    await page.locator(".toast").getByText("--from multilingual --languages de.").waitFor();
+    await page
+      .locator(".toast")
+      .getByText(/Unzip cutline-captions.zip .* --from multilingual --languages de/)
+      .waitFor();
+    expect(await page.evaluate("getComputedStyle(document.querySelector('.toast span')).whiteSpace")).toBe("nowrap");
     await page.getByLabel("Language").selectOption("English");
     expect(await page.getByLabel("Model").inputValue()).toBe("compact");
     expect(await page.getByText("non-commercial").count()).toBe(0);
@@ -146,10 +150,12 @@ describeInBrowser("steering a caption in the studio", () => {
     await pick(page, COFFEE);
     await addPhrase(page, "Add a phrase to mention", "cup");
     await button(page, "125 for alt text").click();
+    await page.getByRole("slider").fill("40");
     await page.getByLabel("Model").selectOption("labert");
     await eventually(async () => (await sent(page)).at(-1)?.fields).toEqual([
       "model=labert",
       "lang=en",
+      "words=25",
       "image=coffee.jpg",
     ]);
     expect(await page.getByText("The model labert does not support this.").count()).toBe(3);
@@ -188,7 +194,11 @@ describeInBrowser("steering a caption in the studio", () => {
     await rungs.nth(2).click();
     expect(await written(page)).toBe(texts[2]);
     expect(await page.getByRole("slider").getAttribute("aria-valuetext")).toBe("20–29 words");
-    await rungs.last().scrollIntoViewIfNeeded();
+    await rungs.last().click();
     expect((await page.locator(".cutline").boundingBox())?.y).toBe(0);
+    await page.getByLabel("Character limit").fill("5");
+    await page.getByText("cannot both hold").waitFor();
+    // The page scrolls a focused control to 35% of its height, and what stays at the top must not reach that.
+    expect((await page.locator(".cutline").boundingBox())?.height).toBeLessThan(0.35 * 700);
   });
-});
+}
