@@ -37,7 +37,7 @@ export async function runTrain(data: string, { column = [], ...flags }: TrainFla
       onStatus: (message) => progress.note(message),
       onStep: reporter(progress),
     });
-    progress.note(`Trained for ${steps} steps. Caption with --model and this folder:`);
+    progress.note(`Trained for ${steps} ${steps === 1 ? "step" : "steps"}. Caption with --model and this folder:`);
     await printLine(printable(out));
     return EXIT.done;
   } catch (error) {

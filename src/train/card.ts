@@ -1,6 +1,6 @@
 import { basename, resolve } from "node:path";
 import { precisionOf } from "../models/engine.js";
-import type { TrainingRecord } from "../models/folder.js";
+import { NON_COMMERCIAL, type TrainingRecord } from "../models/folder.js";
 import type { Checkpoint } from "./checkpoint.js";
 import type { Examples } from "./examples.js";
 import type { TrainOptions } from "./options.js";
@@ -36,12 +36,13 @@ export function recordOf(data: string, options: TrainOptions, { train }: Example
 export function cardOf(kind: string, repo: string, training: TrainingRecord): string {
   // As code and as JSON, so that a file's name stays text.
   const record = JSON.stringify(training, null, 2).replace(/^/gm, "    ");
+  const terms = training.from === "multilingual" ? `\n${NON_COMMERCIAL}, and this one was trained on from it.` : "";
   return `# A cutline model
 
 ${kind} [${repo}](https://huggingface.co/${repo}) (Apache-2.0), made by \`cutline train\`.
 Use it with \`cutline caption PHOTO --model THIS_FOLDER\`. \`config.json\` names the exact frozen weights that it needs.
 
-It writes like the captions that it learned from, with their mistakes and biases, and their terms of use may apply to it.
+It writes like the captions that it learned from, with their mistakes and biases, and their terms of use may apply to it.${terms}
 
 ## Training
 
