@@ -16,6 +16,7 @@ const CROWDED = 3 * SEATS;
 const FEW = 8;
 /** Room for `default` with both adapters, and a large photo being decoded. */
 const LANE_BYTES = 1.2e9;
+const ADVICE = "Fewer --threads take less memory";
 
 interface Place {
   readonly lane: Lane;
@@ -62,7 +63,7 @@ class Pool implements Model {
           return (await place.lane.caption(this.#model ?? modelFor(controls.lang), file, controls, { signal })).caption;
         } catch (error) {
           if (!(error instanceof LaneLost)) throw error;
-          const message = `Cannot caption ${file.name}, in two tries. ${error.message}. Fewer --threads take less memory`;
+          const message = `Cannot caption ${file.name}, in two tries. ${error.message}. ${ADVICE}`;
           if (tries === 2) throw new CutlineError("process_lost", message);
         }
       }
@@ -94,6 +95,7 @@ class Pool implements Model {
 export async function openModel(options: LoadOptions, requests: number = Infinity): Promise<Model> {
   if (requests < FEW) return (await import("../models/captioner.js")).Captioner.load(options);
   const { model, signal, threads = availableParallelism(), onStatus, ...settings } = options;
+  signal?.throwIfAborted();
   const free = process.availableMemory?.() ?? freemem();
   const said = new Set<string>();
   const sayOnce = (message: string): void => void (said.has(message) || (said.add(message) && onStatus?.(message)));
@@ -108,7 +110,9 @@ export async function openModel(options: LoadOptions, requests: number = Infinit
     return pool;
   } catch (error) {
     await pool.close();
-    throw signal?.aborted ? signal.reason : error;
+    signal?.throwIfAborted();
+    if (!(error instanceof LaneLost)) throw error;
+    throw new CutlineError("process_lost", `${error.message} while it loaded. ${ADVICE}`);
   } finally {
     signal?.removeEventListener("abort", stop);
   }

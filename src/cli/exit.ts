@@ -1,10 +1,11 @@
+import { constants } from "node:os";
 import type { CutlineError, ErrorCode } from "../core/errors.js";
 import { isDiskFull } from "../datasets/replaceable.js";
 
 export const EXIT = { done: 0, failed: 1, usage: 2, interrupted: 130 } as const;
 
 /** The command was right, and may work if it is run again. */
-const NOT_USAGE: readonly ErrorCode[] = ["download_failed", "checksum_mismatch"];
+const NOT_USAGE: readonly ErrorCode[] = ["download_failed", "checksum_mismatch", "process_lost", "queue_failed"];
 
 /** The exit code for an error that ended a command. */
 export function exitCodeOf(error: CutlineError): number {
@@ -22,4 +23,21 @@ export function interruptSignal(graceMs: number = GRACE_MS): AbortSignal {
     setTimeout(() => process.exit(EXIT.interrupted), graceMs).unref();
   });
   return controller.signal;
+}
+
+/** A launcher such as npx passes on the signal that the terminal has sent to both, which is no second request. */
+const ECHO_MS = 1000;
+
+/** Resolves at SIGTERM or Ctrl-C. A second one ends the process at once. */
+export function stopRequest(): Promise<void> {
+  let first: number | undefined;
+  return new Promise((resolve) => {
+    for (const signal of ["SIGINT", "SIGTERM"] as const) {
+      process.on(signal, () => {
+        first ??= Date.now();
+        if (Date.now() - first > ECHO_MS) process.exit(128 + constants.signals[signal]);
+        resolve();
+      });
+    }
+  });
 }

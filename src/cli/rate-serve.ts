@@ -5,7 +5,7 @@ import { Photos } from "../server/rating/photos.js";
 import { beginStudy } from "../server/rating/study.js";
 import { Tasks } from "../server/rating/tasks.js";
 import { guessLanguage } from "../text/language.js";
-import { stopRequest } from "./listen-stop.js";
+import { stopRequest } from "./exit.js";
 import type { Progress } from "./progress.js";
 import type { RateFlags } from "./rate.js";
 

@@ -5,7 +5,7 @@ import type { InferenceOptions } from "../server/inference.js";
 import { type Listening, listen } from "../server/listen.js";
 import { menuOf } from "../server/menu.js";
 import { Service } from "../server/service.js";
-import { stopRequest } from "./listen-stop.js";
+import { stopRequest } from "./exit.js";
 import { Progress } from "./progress.js";
 import type { ServeFlags } from "./serve.js";
 

@@ -1,3 +1,5 @@
+import { constants } from "node:os";
+
 /** Stable names for what went wrong. A released code keeps its meaning; later releases may add codes. */
 export type ErrorCode =
   | "invalid_argument"
@@ -16,7 +18,8 @@ export type ErrorCode =
   | "download_failed"
   | "checksum_mismatch"
   | "device_unavailable"
-  | "process_lost";
+  | "process_lost"
+  | "queue_failed";
 
 /** The one error type for everything a user can cause. Its message names the file or option, and the cause. */
 export class CutlineError extends Error {
@@ -38,13 +41,18 @@ const SYSTEM_CAUSES: Record<string, string> = {
   EPERM: "permission denied",
   EROFS: "the disk is read-only",
   ENOSPC: "the disk is full",
+  EDQUOT: "the disk quota is used up",
+  EFBIG: "the file is larger than this disk or system allows",
   ELOOP: "symbolic links form a loop",
   ENAMETOOLONG: "the name is too long",
 };
 
 /** The `code` of a Node system error, such as "ENOENT". */
 export function systemCode(error: unknown): string | undefined {
-  return error instanceof Error ? (error as NodeJS.ErrnoException).code : undefined;
+  if (!(error instanceof Error)) return undefined;
+  const { code, errno } = error as NodeJS.ErrnoException;
+  // Node 20 has no name for a quota's error, only its number.
+  return errno === -constants.errno.EDQUOT ? "EDQUOT" : code;
 }
 
 export function messageOf(error: unknown): string {

@@ -27,7 +27,7 @@ export function isRefusal(error: unknown): boolean {
 export function redisError({ shown }: Address, error: unknown): CutlineError {
   const message = messageOf(error).replace(/, with args beginning.*/s, "");
   const code = /\b(WRONGPASS|NOAUTH|OOM)\b/.exec(message)?.[1] ?? systemCode(error) ?? "";
-  return new CutlineError("invalid_argument", `Cannot use Redis at ${shown}: ${CAUSES[code] ?? (message || code)}`);
+  return new CutlineError("queue_failed", `Cannot use Redis at ${shown}: ${CAUSES[code] ?? (message || code)}`);
 }
 
 /** Fails at once where Redis cannot be used. After that, the client reconnects for ever and commands wait for it. */
