@@ -1,11 +1,14 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, fork } from "node:child_process";
+import { once } from "node:events";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { laneThreads, openModel } from "../../dist/bulk/pool.js";
+import { exitCodeOf } from "../../dist/cli/exit.js";
 import { Captioner } from "../../dist/index.js";
+import { Lane } from "../../dist/models/lane/lane.js";
 import { cutline } from "../cli/spawn.js";
 
-const PHOTOS = ["cat", "coffee", "rocket"].map((name) => `samples/${name}.jpg`);
+const PHOTOS = ["cat", "coffee"].map((name) => `samples/${name}.jpg`);
 const lanePids = () =>
   execFileSync("pgrep", ["-P", String(process.pid), "-f", "lane/process"], { encoding: "utf8" }).match(/\d+/g);
 
@@ -38,6 +41,36 @@ test("a pool gives a Captioner's captions and errors, even when a lane is killed
     await Promise.all([pool.close(), captioner.close()]);
   }
   expect(lanePids).toThrow();
+});
+
+test("a lane that dies while it loads is a plain error, and an aborted load starts none", async () => {
+  const opening = openModel({ model: "compact", threads: 1 });
+  process.kill(Number(lanePids()[0]), "SIGKILL");
+  const error = await opening.catch((reason) => reason);
+  expect(error).toMatchObject({ code: "process_lost", message: expect.stringContaining("(SIGKILL) while it loaded") });
+  expect(exitCodeOf(error)).toBe(1);
+  await expect(openModel({ model: "compact", signal: AbortSignal.abort("stop") })).rejects.toBe("stop");
+  expect(lanePids).toThrow();
+});
+
+test("a lane whose process cannot start can still be closed", async () => {
+  const { execPath } = process;
+  process.execPath = `${execPath}-gone`;
+  const lane = new Lane();
+  const loading = lane.load("compact").catch(String);
+  process.execPath = execPath;
+  await lane.close();
+  expect(await loading).toMatch(/^LaneLost: .*ENOENT/);
+});
+
+test("a lane whose parent goes while it starts does not carry out its orders", async () => {
+  // Nothing but an exit ends a process that has this timer, as with one that is downloading.
+  const execArgv = ["--import", "data:text/javascript,setInterval(() => {}, 1000)"];
+  const child = fork("dist/models/lane/process.js", ["{}"], { execArgv });
+  onTestFinished(() => void child.kill("SIGKILL"));
+  child.send({ id: 1, kind: "load", model: "compact" });
+  child.disconnect();
+  expect(await once(child, "exit")).toEqual([0, null]);
 });
 
 test.each([

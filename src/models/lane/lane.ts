@@ -47,7 +47,8 @@ export class Lane {
   async close(): Promise<void> {
     const child = this.#child;
     if (!child) return;
-    const ended = new Promise((resolve) => child.once("exit", resolve));
+    // A process that could not start has an error, and no exit.
+    const ended = new Promise((resolve) => child.once("exit", resolve).once("error", resolve));
     if (child.connected) child.disconnect();
     await ended;
   }
@@ -56,8 +57,8 @@ export class Lane {
     signal?.throwIfAborted();
     const id = ++this.#lastId;
     const child = this.#child ?? this.#start();
-    // A message that cannot be sent means that the process is ending, which its exit reports.
-    const send = (order: Order): void => void child.send(order, () => undefined);
+    // A message that cannot be sent means that the process is ending or never started, which is reported anyway.
+    const send = (order: Order): void => void (child.connected && child.send(order, () => undefined));
     const cancel = (): void => send({ id, kind: "cancel" });
     signal?.addEventListener("abort", cancel);
     try {

@@ -56,3 +56,5 @@ process.on("message", ({ id, ...order }: Order) => {
 // A terminal or a service manager signals the whole group. The parent decides what is finished first.
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => undefined);
 process.on("disconnect", () => process.exit());
+// The parent may have gone while the imports ran, and its orders would still be delivered.
+if (!process.connected) process.exit();
