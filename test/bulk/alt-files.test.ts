@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import {
   chmodSync,
+  chownSync,
   lstatSync,
   readdirSync,
   readFileSync,
@@ -78,13 +79,16 @@ test("other kinds of file, and huge pages, are refused", async () => {
   await expect(readPage(huge)).rejects.toThrow("larger than 16 MiB");
 });
 
-test("saving keeps a page's mode and the link to it, and never goes over a newer edit", async () => {
+test("saving keeps a page's mode, its owner and the link to it, and never goes over a newer edit", async () => {
   const root = scratch({ "a.md": "old" });
   const [real, link] = [join(root, "a.md"), join(root, "link.md")];
   chmodSync(real, 0o660);
+  if (process.getuid?.() === 0) chownSync(real, 1234, 1234);
+  const { uid, gid } = statSync(real);
   symlinkSync("a.md", link);
   await savePage(await readPage(link), Buffer.from("new"));
   expect([readFileSync(real, "utf8"), statSync(real).mode & 0o777]).toEqual(["new", 0o660]);
+  expect(statSync(real)).toMatchObject({ uid, gid });
   expect(lstatSync(link).isSymbolicLink()).toBe(true);
 
   const page = await readPage(link);

@@ -1,7 +1,7 @@
-import { randomUUID } from "node:crypto";
-import { access, constants, open, readFile, realpath, rename, rm, stat } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { access, constants, readFile, realpath, stat } from "node:fs/promises";
+import { writeAtomic } from "../../core/atomic.js";
 import { CutlineError, fileError } from "../../core/errors.js";
+import { unwritable } from "../../datasets/replaceable.js";
 import { isPageName, type Page, parsePage } from "./page.js";
 
 export interface PageFile extends Page {
@@ -30,28 +30,15 @@ export async function readPage(path: string): Promise<PageFile> {
 
 /** Replaces the page in one step, with its mode and owner, unless it has changed since it was read. */
 export async function savePage({ path, real, bytes }: PageFile, edited: Buffer): Promise<void> {
-  const temporary = join(dirname(real), `.${randomUUID()}.part`);
+  const confirm = async (): Promise<void> => {
+    const same = (await realpath(path)) === real && bytes.equals(await readFile(real));
+    if (!same) throw unwritable(path, "it changed after it was read. Run again");
+  };
   try {
     // A rename would go over a read-only file.
     await access(real, constants.W_OK);
-    const { mode, uid, gid } = await stat(real);
-    const file = await open(temporary, "wx", 0o600);
-    try {
-      await file.writeFile(edited);
-      // Only root may give a file away, but a member of its group may keep that.
-      await file.chown(uid, gid).catch(() => file.chown(-1, gid).catch(() => undefined));
-      // A memory card or a network share may have no permissions to set.
-      await file.chmod(mode).catch(() => undefined);
-      await file.sync();
-    } finally {
-      await file.close();
-    }
-    if ((await realpath(path)) !== real || !bytes.equals(await readFile(real))) {
-      throw new CutlineError("file_unwritable", `Cannot write ${path}: it changed after it was read. Run again`);
-    }
-    await rename(temporary, real);
+    await writeAtomic(real, edited, undefined, { like: await stat(real), confirm });
   } catch (error) {
-    await rm(temporary, { force: true }).catch(() => undefined);
     throw fileError("write", path, error);
   }
 }
