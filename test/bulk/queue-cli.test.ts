@@ -59,9 +59,11 @@ describeWithRedis("cutline caption --queue", () => {
     await doomed.kill("SIGKILL");
     expect(await active()).toBeGreaterThan(0);
 
-    // The worker is frozen at each blow, so that the run cannot finish before it lands.
+    // While the dead worker's locks last, the next could do every other job before the first line is written.
+    await until(async () => (await redis.client.keys("cutline:*:lock")).length === 0);
     const worker = hire();
     await until(written);
+    // The worker is frozen at each blow, so that the run cannot finish before it lands.
     worker.child.kill("SIGSTOP");
     await first.kill("SIGKILL");
     expect(written()).toBeLessThan(INPUTS);
@@ -82,7 +84,7 @@ describeWithRedis("cutline caption --queue", () => {
     expect(await worker.kill("SIGTERM")).toMatchObject({ code: 0, stdout: "" });
   });
 
-  test("ends at Ctrl-C while it waits for Redis, and so does a worker", async () => {
+  test("ends at Ctrl-C while it waits for Redis, and so does a worker, which does not start without Redis", async () => {
     const redis = await ownRedis();
     const submitter = running("caption", photos, ...MODEL, "--precision", "float32", "--queue", redis.url);
     const worker = running("worker", "--queue", redis.url);
@@ -91,6 +93,8 @@ describeWithRedis("cutline caption --queue", () => {
     await Promise.all([submitter.says("Lost Redis"), worker.says("Lost Redis")]);
     const ended = await Promise.all([submitter.kill("SIGINT"), worker.kill("SIGINT")]);
     expect(ended).toMatchObject([{ code: 130 }, { code: 0 }]);
+    const stderr = `error: Cannot use Redis at ${redis.url}: nothing is listening there\n`;
+    expect(await cutline("worker", "--queue", redis.url)).toEqual({ code: 1, stdout: "", stderr });
   });
 });
 

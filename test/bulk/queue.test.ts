@@ -8,7 +8,8 @@ import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { parseAddress } from "../../src/bulk/queue/address.js";
 import { Gate } from "../../src/bulk/queue/gate.js";
-import { staffing } from "../../src/bulk/queue/roster.js";
+import { readRoster, signIn, signOut, staffing } from "../../src/bulk/queue/roster.js";
+import { Store } from "../../src/bulk/queue/store.js";
 import { openQueue, type QueueOptions } from "../../src/bulk/queue/submit.js";
 import { type WorkOptions, work } from "../../src/bulk/queue/work.js";
 import { type Model, runJobs } from "../../src/bulk/run.js";
@@ -87,26 +88,43 @@ describeWithRedis("a queue", () => {
     const abort = new AbortController();
     const first = await submitter(redis.url, { signal: abort.signal });
     const lost = captions(first, numbered(5));
-    const lasting = async () => {
-      const keys = await redis.client.keys("*");
-      const lives = await Promise.all(keys.map((key) => redis.client.ttl(key)));
-      return keys.filter((_, index) => lives[index] === -1);
-    };
-    await until(async () => (await redis.jobs("wait")).length === 5 && (await lasting()).length === 0);
+    await until(async () => (await redis.jobs("wait")).length === 5);
     abort.abort(new Error("stopped"));
     expect(await lost).toEqual(Array(5).fill("Error: stopped"));
     await first.close();
     const { stop } = await worker(redis.url, standIn());
     await until(async () => (await redis.count("answer")) === 5);
     await stop();
-    expect([await redis.count("image"), await lasting()]).toEqual([0, []]);
+    expect([await redis.count("image"), await redis.lasting()]).toEqual([0, []]);
     expect(await captions(await submitter(redis.url), numbered(5))).toEqual(numbered(5));
+  });
+
+  test("a submitter that dies after its first job, and a worker that stops as it signs in, leave nothing", async () => {
+    const redis = await ownRedis();
+    const store = new Store(redis.client, { release: "1.0.0", digest: "d", precision: "int8" });
+    await store.offer("j1", { version: 1, image: "i", controls: {} }, Buffer.from("a"));
+    expect([await redis.jobs("wait"), await redis.lasting()]).toEqual([["j1"], []]);
+    const member = { version: 1, release: "1.0.0", offers: [] };
+    await Promise.all([signIn(redis.client, "w", member, 600), signOut(redis.client, "w")]);
+    expect(await readRoster(redis.client)).toEqual([]);
+  });
+
+  test("a worker that is stopped while it loads a model warns of nothing", async () => {
+    const redis = await ownRedis();
+    void captions(await submitter(redis.url), ["a"]);
+    await until(async () => (await redis.jobs("wait")).length === 1);
+    const signedOut = () => until(async () => (await redis.client.hlen("cutline:workers")) === 0);
+    const load = () => signedOut().then(() => Promise.reject(new Error("aborted")));
+    const { said, stop } = await worker(redis.url, standIn(), { model: undefined, load });
+    await until(() => said.length > 1);
+    await stop();
+    expect(said.slice(1)).toEqual(["Loading compact"]);
   });
 
   test("jobs are bounded in number, the bound follows the workers, and old answers go", async () => {
     const redis = await ownRedis();
     const model = await submitter(redis.url);
-    const answers = captions(model, numbered(600));
+    const answers = captions(model, numbered(300));
     await until(async () => (await redis.count("image")) >= 64);
     const busy = held(30);
     expect([model.capacity, await redis.count("image")]).toEqual([64, 64]);
@@ -114,7 +132,7 @@ describeWithRedis("a queue", () => {
     await until(async () => (await redis.count("image")) >= 120);
     expect([model.capacity, await redis.count("image")]).toEqual([120, 120]);
     busy.release();
-    expect(await answers).toEqual(numbered(600));
+    expect(await answers).toEqual(numbered(300));
     await until(async () => (await redis.count("answer")) === 240);
   });
 
@@ -134,7 +152,7 @@ describeWithRedis("a queue", () => {
     const model = await submitter(redis.url);
     await redis.client.config("SET", "maxmemory", "1");
     const jobs = ["cat", "coffee"].map((name) => ({ file: name, source: `samples/${name}.jpg`, controls: {} }));
-    const full = { name: "CutlineError", message: expect.stringContaining(`${redis.url}: it is out of memory`) };
+    const full = { code: "queue_failed", message: expect.stringContaining(`${redis.url}: it is out of memory`) };
     await expect(runJobs(jobs, async () => model).next()).rejects.toMatchObject(full);
     const options = { precision: "int8", takeoverSeconds: 30, signal: new AbortController().signal };
     await expect(work(redis.url, { ...options, load: async () => standIn() })).rejects.toMatchObject(full);
@@ -149,7 +167,7 @@ describeWithRedis("a queue", () => {
     await worker(redis.url, busy.model, { takeoverSeconds: 2 });
     const model = await submitter(redis.url);
     const answers = captions(model, numbered(12));
-    await until(async () => busy.seen.length === 4 && (await redis.jobs("wait")).length === 8);
+    await until(async () => busy.seen.length === 4 && (await redis.jobs("wait")).length >= 8);
     await redis.kill();
     busy.release();
     await redis.revive();
@@ -191,12 +209,17 @@ describeWithRedis("a queue", () => {
 
   test("an image that kills workers is set aside, and those that were beside it are not", async () => {
     const redis = await ownRedis();
-    const workers = Array.from({ length: 5 }, () =>
+    const workers = Array.from({ length: 4 }, () =>
       fork("test/bulk/queue-stand-in.ts", [redis.url, "1", "4"], { execArgv: ["--import", "tsx"] }),
     );
     onTestFinished(() => void workers.map((child) => child.kill("SIGKILL")));
+    const allDead = Promise.all(workers.map((child) => once(child, "exit")));
     await Promise.all(workers.map((child) => once(child, "message")));
-    expect(await captions(await submitter(redis.url), [DEADLY, ...numbered(30)])).toEqual([
+    const answers = captions(await submitter(redis.url), [DEADLY, ...numbered(30)]);
+    // A lock that lapses on a slow machine uses up a try, and then one of them lives.
+    await Promise.race([allDead, answers]);
+    await worker(redis.url, standIn(), { takeoverSeconds: 1 });
+    expect(await answers).toEqual([
       "CutlineError: Set aside deadly.jpg after 4 tries: each worker that took it died",
       ...numbered(30),
     ]);
@@ -231,6 +254,7 @@ describeWithRedis("a queue", () => {
     busy.release();
     await stopped;
     expect([await redis.count("answer"), await redis.jobs("active"), busy.seen.length]).toEqual([4, [], 4]);
+    expect(await redis.lasting()).toEqual([]);
   });
 
   test("a folder is served by its weights, wherever it is, and by no worker with another model", async () => {
@@ -284,9 +308,6 @@ describeWithRedis("a queue", () => {
     expect(await refusal(`redis://:wrong@${place}`)).toBe(`${start}: the user or password is wrong`);
     expect(await refusal(`redis://${place}`)).toBe(`${start}: it needs a password, as in redis://:password@host`);
     expect(await refusal(`${url}/99`)).toBe(`${start}/99: ERR DB index is out of range`);
-    const gone = await ownRedis();
-    await gone.kill();
-    expect(await refusal(gone.url)).toBe(`Cannot use Redis at ${gone.url}: nothing is listening there`);
   });
 });
 

@@ -78,6 +78,13 @@ export class RedisServer {
     return (await Promise.all(keys.map((key) => this.client.lrange(key, 0, -1)))).flat();
   }
 
+  /** The keys that never expire. */
+  async lasting(): Promise<string[]> {
+    const keys = await this.client.keys("*");
+    const lives = await Promise.all(keys.map((key) => this.client.ttl(key)));
+    return keys.filter((_, index) => lives[index] === -1);
+  }
+
   async count(kind: "image" | "answer"): Promise<number> {
     return (await this.client.keys(`cutline:*:${kind}:*`)).length;
   }

@@ -92,6 +92,8 @@ export class Post {
   }
 
   #fail(cause: string): void {
+    // Stopping a worker breaks off a load, which is no fault.
+    if (this.#closed) return;
     this.#fault = { cause, at: Date.now() };
     this.#options.onStatus?.(`warning: taking no jobs for ${this.#identity.name} for a minute: ${cause}`);
   }

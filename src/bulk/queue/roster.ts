@@ -35,6 +35,8 @@ export async function signIn(redis: Redis, id: string, member: Member, seconds: 
 }
 
 export async function signOut(redis: Redis, id: string): Promise<void> {
+  // A `signIn` that is under way takes two steps, and must not come last.
+  await redis.time();
   await redis.hdel(KEY, id);
 }
 

@@ -75,7 +75,7 @@ export class Station {
 
   /** Finishes the jobs that it has. If Redis is down, their answers are dropped, and they are done again. */
   async close(): Promise<void> {
-    const closed = this.#worker.close();
+    const closed = this.#worker.close().then(() => this.#store.tidy());
     do {
       await Promise.allSettled(this.#inference);
       await parting(closed);

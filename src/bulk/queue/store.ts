@@ -31,6 +31,7 @@ export class Store {
   readonly channel: string;
   readonly redis: Redis;
   readonly #queue: Queue<Ticket>;
+  #first = true;
 
   constructor(redis: Redis, recipe: Recipe) {
     this.name = queueName(recipe);
@@ -57,6 +58,11 @@ export class Store {
       this.#queue.add("caption", ticket, { jobId: id }),
     ]);
     await Promise.all([id, "wait"].map((key) => redis.expire(this.#queue.toKey(key), KEEP_SECONDS)));
+    // The first job makes the queue's own keys, and its submitter may not live to its first round.
+    if (this.#first) {
+      this.#first = false;
+      await this.tidy();
+    }
     return null;
   }
 
