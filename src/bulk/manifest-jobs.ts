@@ -5,11 +5,8 @@ import { type ManifestRow, readManifest } from "../datasets/manifest.js";
 import { type ColumnMap, misspeltControl } from "../datasets/manifest-columns.js";
 import { place } from "../datasets/place.js";
 import { nameKey } from "../datasets/row.js";
-import { isRequestField } from "../score/asked.js";
 import { checked, type Job, type Jobs } from "./job.js";
-
-/** The controls that a scorer checks a caption against. A row's own values for them go into its result. */
-const MEASURED = ["words", "level", "maxChars", "mention", "skeleton"] as const;
+import { MEASURED, passedThrough } from "./passed-through.js";
 
 /**
  * A job for every row, with `defaults` for what the row leaves unset. The whole manifest is read once first, so that a
@@ -63,22 +60,6 @@ function fieldsOf(row: ManifestRow): Map<string, unknown> {
   if ("error" in row) return fields;
   for (const name of MEASURED) if (name in row.controls) fields.set(name, row.controls[name]);
   return fields;
-}
-
-/**
- * Renames the fields that would pass for the row's request, though they were not obeyed: a "Level" that `--column` set
- * aside, or the `input_words` of an earlier result.
- */
-function passedThrough(fields: ReadonlyMap<string, unknown>): Map<string, unknown> {
-  const reserved = (name: string): boolean =>
-    isRequestField(name) || name === "input_skeleton" || MEASURED.some((control) => control === name);
-  const passed = new Map<string, unknown>();
-  for (const [name, value] of fields) {
-    let free = name;
-    while (reserved(free) || (free !== name && (fields.has(free) || passed.has(free)))) free = `input_${free}`;
-    passed.set(free, value);
-  }
-  return passed;
 }
 
 function withDefaults(row: RawControls, defaults: RawControls): RawControls {

@@ -1,7 +1,8 @@
 import { CutlineError } from "../core/errors.js";
 import type { Controls } from "../decode/controls.js";
 import { isImageName } from "../images/formats.js";
-import { archiveJobs, countArchive, isArchive } from "./archives/jobs.js";
+import { archiveJobs, countArchive } from "./archives/jobs.js";
+import { archiveGlob, isArchive } from "./archives/kind.js";
 import { findInputs, type Input } from "./inputs.js";
 import type { Job, Jobs } from "./job.js";
 
@@ -10,6 +11,8 @@ export interface PathOptions {
   column?: string;
   /** Counting stops once it has passed this many images. */
   limit?: number;
+  /** A flag that needs each image to be a file, so that an archive is refused. */
+  needsFiles?: string;
   /** Hears of what is no image, each time that the jobs are read. A member of an archive has no path. */
   onSkip(path?: string): void;
 }
@@ -20,13 +23,20 @@ export async function pathJobs(paths: readonly string[], controls: Controls, opt
   async function* jobs(): AsyncGenerator<Job> {
     for (const path of paths) {
       let found = false;
-      for await (const input of path === "-" && stdin ? [stdin] : findInputs([path], options.onSkip)) {
+      let archives: string | undefined;
+      const onSkip = (skipped: string): void => {
+        archives ??= archiveGlob(skipped);
+        options.onSkip(skipped);
+      };
+      for await (const input of path === "-" && stdin ? [stdin] : findInputs([path], onSkip)) {
         found = true;
         if (path === "-") stdin = input;
         if (await holdsImages(input)) yield* archiveJobs(input.file, controls, options);
         else yield "error" in input ? input : { ...input, controls };
       }
-      if (!found) yield { file: path, error: new CutlineError("file_not_found", `Found no images in ${path}`) };
+      if (found) continue;
+      const advice = archives ? `. To read the archives in it, name them: ${archives}` : "";
+      yield { file: path, error: new CutlineError("file_not_found", `Found no images in ${path}${advice}`) };
     }
   }
   return { jobs: { [Symbol.asyncIterator]: jobs }, ...(await survey(paths, options)), warnings: [] };
@@ -35,7 +45,7 @@ export async function pathJobs(paths: readonly string[], controls: Controls, opt
 /** Counts from the folders' listings, and reads one image of each archive to learn its fields. */
 async function survey(
   paths: readonly string[],
-  { column, limit = Infinity }: PathOptions,
+  { column, limit = Infinity, needsFiles }: PathOptions,
 ): Promise<Pick<Jobs, "total" | "fields">> {
   const fields = new Set<string>();
   let [total, known, archives] = [0, true, 0];
@@ -46,6 +56,10 @@ async function survey(
       if (!(await holdsImages(input))) {
         total++;
         continue;
+      }
+      if (needsFiles) {
+        const message = `${needsFiles} needs images that are files, and ${input.file} is an archive`;
+        throw new CutlineError("invalid_argument", `${message}. Extract it, or use only --out`);
       }
       archives++;
       const count = await countArchive(input.file);

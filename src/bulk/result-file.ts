@@ -11,6 +11,7 @@ import { type Earlier, nothingEarlier, readEarlier } from "./resume/earlier.js";
 import { lockOutput } from "./resume/lock.js";
 import { cluesOf, marksOf, nameKeyOf, type RequestKeys, requestKeys, WAYS } from "./resume/marks.js";
 import { matchRows, noRequests, ROW } from "./resume/match.js";
+import { replacedSince, sizeOf } from "./resume/pictures.js";
 import { appendEntry, besideOutput, writeRecord } from "./resume/record.js";
 import { RowFile } from "./resume/row-file.js";
 import type { Settings } from "./resume/settings.js";
@@ -92,13 +93,16 @@ export class ResultFile {
     if (torn) warn(`${this.#path}: its last line was cut short, and is replaced: ${torn.slice(0, QUOTED_CHARS)}`);
     if (rows.length === 0) return undefined;
     const requests = noRequests();
+    const isReplaced = replacedSince(rows);
     for await (const job of jobs) {
       const known = attempt(() => format.known(job));
-      requests.push({ ...(await this.#keysOf(job)), ...(known instanceof CutlineError ? {} : cluesOf(format, known)) });
+      const [keys, size] = [await this.#keysOf(job), sizeOf(job)];
+      const redrawn = Number(await isReplaced(job, keys, size));
+      requests.push({ ...keys, size, redrawn, ...(known instanceof CutlineError ? {} : cluesOf(format, known)) });
       // Only a later row of a manifest can tell whether a row within the limit is new or changed.
       if (requests.length > limit && !job.place && !("error" in job)) break;
     }
-    const { roles, missing, adopted, outdated } = matchRows(rows, clues, requests, limit);
+    const { roles, missing, adopted, outdated, doubtful } = matchRows(rows, clues, requests, limit);
     this.#roles = roles;
     const key = rows.key("absolute", "controls", "fields");
     this.#take = dispenser(rows.length, (row) => (roles[row] === ROW.answer ? key(row) : undefined));
@@ -114,6 +118,10 @@ export class ResultFile {
       [others, "lines for inputs that are not in this run, kept"],
     ];
     for (const [count, note] of notes) if (count > 0) warn(`${this.#path}: ${note}: ${count}`);
+    for (const row of doubtful) {
+      const name = this.#file.fieldsOf(row)[format.nameField];
+      warn(`${this.#path}: the image ${name} has changed, and its corrected caption is kept`);
+    }
     return missing;
   }
 
@@ -126,11 +134,12 @@ export class ResultFile {
       this.#ranks.set(row, "rank", rank);
       return { text: (): string => String(this.#file.fieldsOf(row)[format.textField]) };
     }
+    const size = sizeOf(job);
     const write = async (outcome: Outcome): Promise<void> => {
       const text = format.render(job, outcome);
       if (text === undefined) return;
       await this.#start();
-      this.#earlier.rows.push({ ...keys, ...marksOf(format, format.parse(text)) });
+      this.#earlier.rows.push({ ...keys, size, ...marksOf(format, format.parse(text)) });
       this.#ranks.push({ rank });
       appendEntry(this.#record, this.#earlier.rows);
       this.#file.append(text);
@@ -140,8 +149,8 @@ export class ResultFile {
 
   /** Puts this run's rows in the order of their inputs. Any other row stays behind the one that it followed. */
   async finish(): Promise<void> {
-    if (this.#earlier.rows.length === 0) return;
-    await this.#start();
+    const { rows, recorded, whole } = this.#earlier;
+    if (rows.length === 0) return;
     const order = this.#keptRows();
     const places = new Uint32Array(this.#ranks.length);
     let [last, sorted] = [0, true];
@@ -150,6 +159,8 @@ export class ResultFile {
       sorted &&= places[row] >= last;
       last = places[row];
     }
+    // A run that changes nothing must not claim its own settings for rows that had no record.
+    if (recorded || !whole || !sorted || order.length < rows.length) await this.#start();
     if (!sorted) await this.#rewrite(order.sort((a, b) => places[a] - places[b] || a - b));
   }
 

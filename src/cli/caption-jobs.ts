@@ -6,6 +6,7 @@ import { parseColumnMap } from "../datasets/manifest-columns.js";
 import { CONTROL_NAMES, type Controls } from "../decode/controls.js";
 import { abilitiesOf, refuseUnsupported } from "../models/abilities.js";
 import type { CaptionFlags } from "./caption.js";
+import { besideFlag } from "./caption-usage.js";
 
 /** The controls on the command line, once they are known to hold together and to suit the model. */
 export async function controlsOf(flags: CaptionFlags): Promise<Controls> {
@@ -48,5 +49,5 @@ export async function findJobs(
       "--column needs --manifest or a data set, except for a Parquet file's images",
     );
   }
-  return pathJobs(paths, controls, { column: columns.get("file")?.[0], limit, onSkip });
+  return pathJobs(paths, controls, { column: columns.get("file")?.[0], limit, needsFiles: besideFlag(flags), onSkip });
 }

@@ -6,6 +6,7 @@ import type { Spot } from "../bulk/beside/spot.js";
 import { formatName } from "../bulk/formats/names.js";
 import { FORMATS } from "../bulk/formats/open.js";
 import type { ResultFile } from "../bulk/result-file.js";
+import { besideOutput } from "../bulk/resume/record.js";
 import { isLeftover } from "../core/atomic.js";
 import type { Controls } from "../decode/controls.js";
 import { abilitiesOf } from "../models/abilities.js";
@@ -39,7 +40,7 @@ export async function openFiles(
   const inputs = flags.split ? [flags.split] : [];
   const spots: Spot[] = [];
   if (extension) spots.push(sidecars(extension, existing, [...sources, ...inputs, ...(path ? [path] : [])]));
-  if (flags.writeMetadata) spots.push((await import("../bulk/beside/metadata.js")).altTexts());
+  if (flags.writeMetadata) spots.push(await (await import("../bulk/beside/metadata.js")).altTexts());
   // With --out, every caption is at hand, and one that the user corrected there should replace its sidecar.
   const journalled = existing !== "skip" && !(existing === "overwrite" && path);
   const { weights, multilingual, precision } = settings;
@@ -61,7 +62,7 @@ export async function openFiles(
     const options = { sources, inputs, overwrite, warn, settings: { format, ...settings } };
     out = await ResultFile.open(path, { ...options, format: FORMATS[format](path, fields, warn) });
   }
-  const own = path ? [basename(path), `.${basename(path)}.run`, `.${basename(path)}.lock`] : [];
+  const own = path ? [path, besideOutput(path, "run"), besideOutput(path, "lock")].map((file) => basename(file)) : [];
   return {
     out,
     placers: (): Placer[] => spots.map((spot) => new Placer(spot, { existing, lang, journal })),

@@ -9,7 +9,7 @@ import { controlsOf, findJobs } from "./caption-jobs.js";
 import { loadModel } from "./caption-model.js";
 import type { Files } from "./caption-outputs.js";
 import { Report } from "./caption-report.js";
-import { checkUsage } from "./caption-usage.js";
+import { besideFlag, checkUsage } from "./caption-usage.js";
 import { EXIT, interruptSignal } from "./exit.js";
 import { printable } from "./printable.js";
 import { Progress } from "./progress.js";
@@ -29,7 +29,7 @@ export async function runCaption(paths: string[], flags: CaptionFlags): Promise<
     if (path === undefined || !files?.owns(path)) report.counts.skipped++;
   });
   const template = flags.template === undefined ? undefined : parseTemplate(flags.template, fields);
-  if (flags.out || flags.sidecar || flags.writeMetadata) {
+  if (flags.out || besideFlag(flags)) {
     files = await (await import("./caption-outputs.js")).openFiles(paths, flags, controls, fields, warn);
   }
   const signal = interruptSignal();

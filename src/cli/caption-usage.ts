@@ -1,9 +1,14 @@
 import { CutlineError } from "../core/errors.js";
 import type { CaptionFlags } from "./caption.js";
 
+/** The flag, if any, that writes beside the images or into them. */
+export function besideFlag({ sidecar, writeMetadata }: CaptionFlags): string | undefined {
+  return sidecar ? "--sidecar" : writeMetadata ? "--write-metadata" : undefined;
+}
+
 /** Refuses flags that do not go together. */
 export function checkUsage(paths: readonly string[], flags: CaptionFlags, dataset: boolean): void {
-  const beside = flags.sidecar ? "--sidecar" : flags.writeMetadata && "--write-metadata";
+  const beside = besideFlag(flags);
   const faults: [unknown, string][] = [
     [!flags.manifest && paths.length === 0, 'Expected an image, a folder or --manifest. See "cutline caption --help"'],
     [flags.manifest && paths.length > 0, "Expected paths or --manifest, got both"],

@@ -30,6 +30,11 @@ export class AltTextEditor {
   private readonly turns = new Map<string, Promise<unknown>>();
   private readonly calls = new Set<Promise<unknown>>();
 
+  /** Throws if ExifTool cannot run on this machine, which would fail every image. */
+  async check(): Promise<void> {
+    await this.started();
+  }
+
   /** The image's alt text in `lang`. If it has none and cannot be given any, this throws what `write` would. */
   existing(path: string, lang: string): Promise<string | undefined> {
     return this.edit(path, async ({ tool, copy, target, stats, texts }) => {
@@ -64,6 +69,11 @@ export class AltTextEditor {
     await tool?.close();
   }
 
+  private started(): Promise<Tool> {
+    this.tool ??= import("./alt-text-tool.js").then(({ startExifTool }) => startExifTool());
+    return this.tool;
+  }
+
   private edit<T>(path: string, work: (draft: Draft) => Promise<T>): Promise<T> {
     const call = this.inTurn(path, work).finally(() => this.calls.delete(call));
     this.calls.add(call);
@@ -96,8 +106,7 @@ export class AltTextEditor {
         : "it is not a JPEG, PNG, WebP, AVIF, HEIC, GIF or TIFF image";
       throw new CutlineError("unsupported_image", `Cannot write alt text to ${path}: ${reason}`);
     }
-    this.tool ??= import("./alt-text-tool.js").then(({ startExifTool }) => startExifTool());
-    const tool = await this.tool;
+    const tool = await this.started();
     const folder = await mkdtemp(join(tmpdir(), "cutline-")).catch((error) =>
       Promise.reject(fileError("write", tmpdir(), error)),
     );

@@ -7,8 +7,13 @@ import { parquetWriteBuffer } from "hyparquet-writer";
 import { stringify } from "lossless-json";
 import { pack } from "tar-stream";
 import { describe, expect, test } from "vitest";
-import { archiveJobs, countArchive, isArchive } from "../../src/bulk/archives/jobs.js";
+import { archiveJobs, countArchive } from "../../src/bulk/archives/jobs.js";
+import { isArchive } from "../../src/bulk/archives/kind.js";
+import { pathJobs } from "../../src/bulk/path-jobs.js";
+import { resultLine } from "../../src/bulk/result-line.js";
+import { CutlineError } from "../../src/core/errors.js";
 import { MAX_IMAGE_BYTES } from "../../src/images/limits.js";
+import { askedIn, NOTHING_ASKED } from "../../src/score/asked.js";
 import { collect, saved, scratch } from "../datasets/scratch.js";
 
 const FIXTURES = "test/fixtures/archives";
@@ -140,6 +145,15 @@ describe("a Parquet file", () => {
     expect(jobs.map((job) => job.fields?.get("id"))).toEqual([1, 2n ** 53n + 1n, -(2n ** 63n), null]);
   });
 
+  test("has no column that a scorer would take for a request", async () => {
+    const columns = ["words", "Level", "mention"].map((name) => ({ name, data: ["2"], type: "STRING" as const }));
+    const path = saved("p", parquet([{ name: "jpg", data: [CAT], type: "BYTE_ARRAY" }, ...columns]));
+    const [job] = await collect(archiveJobs(path, {}, { onSkip: () => undefined }));
+    const line = JSON.parse(resultLine({ ...job, error: new CutlineError("broken_image", "x") }));
+    expect(line).toMatchObject({ input_input_words: "2", input_Level: "2", input_mention: "2" });
+    expect(askedIn(Object.entries(line))).toBe(NOTHING_ASKED);
+  });
+
   test("names the row whose path leads nowhere", async () => {
     const { jobs, messages } = await read(saved("d.parquet", fixture("datasets.parquet")));
     expect(jobs.slice(2)).toEqual(["d.parquet#image:2 file_not_found", "d.parquet#image:3 ROCKET"]);
@@ -220,6 +234,13 @@ describe("a Parquet file", () => {
     const { messages } = await read(saved("p", fixture("datasets.parquet").fill(0, 367, 370)));
     expect(messages).toEqual([expect.stringContaining("a page has no valid header")]);
   });
+});
+
+test("a folder that holds only archives says how to name them", async () => {
+  const folder = scratch({ "notes.txt": "x", "train/0.tar.gz": fixture("gnu.tar.gz") });
+  const { jobs } = await pathJobs([folder], {}, { onSkip: () => undefined });
+  const message = expect.stringContaining(`name them: ${join(folder, "train", "*.tar.gz")}`);
+  expect(await collect(jobs as AsyncIterable<unknown>)).toMatchObject([{ error: { message } }]);
 });
 
 test("an archive is known by its content or its name, but an image never is one", async () => {

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { altTexts } from "../../src/bulk/beside/metadata.js";
@@ -80,6 +80,23 @@ test("images that share a stem, and rows that share an image, are reported on ev
   }
 });
 
+test("an image that a link reaches again gets one sidecar, and is no failure", async () => {
+  const folder = withImages("a/1.png");
+  symlinkSync("a", join(folder, "b"));
+  expect(await sidecarRun(folder, "append")).toMatchObject({ asked: ["1.png"], errors: [] });
+  expect(textOf(folder, "a/1.txt")).toBe("A $& dog.\n");
+});
+
+test("alt text is written once through a link beside its target, and does not make the picture a new one", async () => {
+  const folder = withImages("a.png");
+  symlinkSync("a.png", join(folder, "b.png"));
+  const spot = await altTexts();
+  onTestFinished(() => spot.close?.());
+  expect((await trial(folder, { spots: [spot], say: (name) => name })).errors).toEqual([]);
+  expect(await trial(folder, { spots: [spot] })).toMatchObject({ states: ["done", "done"], warnings: [] });
+  expect(await spot.read(join(folder, "a.png"), "en")).toBe("a.png");
+});
+
 test("with --out, every input gets its line, and sidecars are filled from corrected lines with no model", async () => {
   const folder = scratch({ "a.png": PNG, "b.png": PNG, "b.txt": "mine" });
   const { path } = await sidecarRun(folder, "skip", { format: "jsonl" });
@@ -133,7 +150,7 @@ test.each([
 
 test("alt text leaves room for what is kept, is added once, and is never cut", async () => {
   const folder = withImages("a.png", "b.png");
-  const spot = altTexts();
+  const spot = await altTexts();
   onTestFinished(() => spot.close?.());
   const [a, b] = ["a.png", "b.png"].map((name) => join(folder, name));
   await spot.write(a, "Photo by Zoë", "en");

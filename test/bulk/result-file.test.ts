@@ -12,10 +12,13 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { parse } from "csv-parse/sync";
+import { pack } from "tar-stream";
 import { expect, test } from "vitest";
 import { readDataset } from "../../src/datasets/dataset.js";
 import { jsonLines } from "../cli/spawn.js";
+import { scratch } from "../datasets/scratch.js";
 import { edit, PNG, textOf, trial, withImages } from "./stand-in.js";
 
 const say = (name: string): string => `A ${name}`;
@@ -99,6 +102,16 @@ test("COCO results take a manifest's id or the name's number, and two images nev
       [/another image has the image_id 7/, /no plain number/, /no plain number/].map((e) => expect.stringMatching(e)),
     );
   }
+});
+
+test("a glob takes shards, whose members give COCO ids and a template's key", async () => {
+  const shard = pack();
+  shard.entry({ name: "000042.png" }, PNG);
+  shard.finalize();
+  const folder = scratch({ "s.tar": await buffer(shard as AsyncIterable<Buffer>) });
+  const paths = [join(folder, "*.tar")];
+  const { path } = await trial(folder, { paths, format: "coco", template: "{key} {text}", say });
+  expect(JSON.parse(textOf(path))).toEqual([{ image_id: 42, caption: "000042 A s.tar#000042.png" }]);
 });
 
 test("an image keeps its COCO id when its folder is moved", async () => {

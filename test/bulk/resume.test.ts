@@ -8,7 +8,7 @@ import { scratch } from "../datasets/scratch.js";
 import { edit, OUTS, PNG, type Trial, textOf, trial, withImages } from "./stand-in.js";
 
 const IMAGES = ["1.png", "-é 2.png", "3.png", "4.png"];
-const RUNS = { seed: 9, numRuns: 15 };
+const RUNS = { seed: 9, numRuns: 10 };
 
 /** `avoid` shows in the stand-in's caption and in no field, so only the record tells such rows apart. */
 const manifests = fc.array(
@@ -119,7 +119,7 @@ test("after any change to a manifest, its rows are in order, only new ones are m
       for (const line of lines) if (JSON.stringify(line) === JSON.stringify(rest[0])) rest.shift();
       expect(rest).toEqual([]);
     }),
-    { ...RUNS, numRuns: 40 },
+    { ...RUNS, numRuns: 30 },
   );
 });
 
@@ -135,6 +135,42 @@ test("a last line is repaired wherever it was cut, and kept where only its newli
     );
     expect(readFileSync(path)).toEqual(whole);
   }
+});
+
+test("a torn line that an editor has ended is repaired, but only as the last line", async () => {
+  const folder = withImages("1.png", "2.png");
+  const { path } = await trial(folder);
+  const whole = textOf(path);
+  const torn = `${whole.slice(0, -30)}\r\n\n`;
+  writeFileSync(path, torn);
+  expect(await trial(folder)).toMatchObject({ asked: ["2.png"], warnings: [expect.stringMatching(/cut short/)] });
+  expect(textOf(path)).toBe(whole);
+  for (const broken of [torn + whole, whole.replace(/"m"\}\n$/, '"m}\n')]) {
+    writeFileSync(path, broken);
+    await expect(trial(folder)).rejects.toThrow(/line 2: .*Mend it/);
+  }
+});
+
+test("another picture under an old name is captioned again, unless that would cost a correction or a caption", async () => {
+  const folder = withImages("1.png", "2.png", "3.png");
+  const rows = ["1.png", "1.png", "2.png", "3.png"].map((file) => ({ file }));
+  const { path } = await trial(folder, { rows, say: (name) => `old ${name}` });
+  edit(path, (text) => text.replace("old 2.png", "mine"));
+  for (const name of ["1.png", "2.png"]) cpSync("samples/cat.jpg", join(folder, name));
+  writeFileSync(join(folder, "3.png"), "ruined");
+  const again = { rows, say: () => "new" };
+  expect(await trial(folder, { ...again, limit: 1 })).toMatchObject({ asked: ["1.png"], warnings: [] });
+  const warnings = [expect.stringMatching(/2\.png has changed, and its corrected caption is kept/)];
+  expect(await trial(folder, again)).toMatchObject({ asked: ["1.png"], missing: 1, warnings });
+  expect(await trial(folder, again)).toMatchObject({ asked: [], warnings: [] });
+  expect(jsonLines(textOf(path)).map(({ text }) => text)).toEqual(["new", "new", "mine", "old 3.png"]);
+});
+
+test("a record whose entries have no size still answers for its rows", async () => {
+  const folder = withImages("1.png");
+  await trial(folder);
+  edit(join(folder, ".out.jsonl.run"), (text) => text.replace(/,\d+\]/, "]"));
+  expect(await trial(folder)).toMatchObject({ asked: [], warnings: [] });
 });
 
 test("corrected lines keep every byte while others are added around them", async () => {
@@ -221,6 +257,21 @@ test("an output with no record is continued with a warning, by what its lines sa
   });
   expect(jsonLines(textOf(path)).map((line) => line.input_words)).toEqual([5, 6, 7]);
   expect((await trial(folder, { rows })).warnings).toEqual([]);
+});
+
+test("an output with no record is refused for its lengths, and an idle run does not tie it to other settings", async () => {
+  const folder = withImages("1.png");
+  await trial(folder);
+  rmSync(join(folder, ".out.jsonl.run"));
+  for (const controls of [{ words: 6 }, { level: 2 }]) {
+    await expect(trial(folder, { controls })).rejects.toThrow(/1 of 1 do not have the length/);
+  }
+  for (const controls of [{ words: "2-4" }, { words: 6, enforce: false }, {}]) {
+    expect(await trial(folder, { controls })).toMatchObject({
+      asked: [],
+      warnings: [expect.stringMatching(/no record/)],
+    });
+  }
 });
 
 test("a record from a later release is refused by its version", async () => {

@@ -1,11 +1,10 @@
 import { spawnSync } from "node:child_process";
 import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { pack } from "tar-stream";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { modelDigest } from "../../src/models/identity.js";
 import { edit, textOf } from "../bulk/stand-in.js";
-import { collect, scratch } from "../datasets/scratch.js";
+import { scratch } from "../datasets/scratch.js";
 import { cutline, jsonLines, start } from "./spawn.js";
 
 const COMPACT = ["--model", "compact", "--threads", "1"];
@@ -52,15 +51,20 @@ test("a full disk ends a run with its cause, and leaves only whole lines", () =>
   expect(files).toEqual(missing.slice(0, Math.floor(4096 / (textOf(out).indexOf("\n") + 2))));
 });
 
-test("a glob takes shards, whose images go to --out and can have no sidecar", async () => {
-  const shard = pack();
-  shard.entry({ name: "000042.jpg" }, PHOTOS[1]);
-  shard.finalize();
-  const folder = scratch({ "s.tar": Buffer.concat((await collect(shard)) as Buffer[]) });
-  const out = join(folder, "out.json");
-  const command = ["caption", join(folder, "*.tar"), ...COMPACT, "--out", out, "--format", "coco"];
-  expect((await cutline(...command, "--template", "{key} {text}", "--sidecar")).stderr).toMatch(/not a file on disk/);
-  expect(JSON.parse(textOf(out))).toEqual([{ image_id: 42, caption: expect.stringMatching(/^000042 .*cat/) }]);
+test("--sidecar on an archive is refused once, before any work", async () => {
+  const folder = scratch({ "s.tar.gz": readFileSync("test/fixtures/archives/webdataset.tar.gz") });
+  expect(await cutline("caption", join(folder, "*.gz"), "--sidecar", "--out", join(folder, "o.csv"))).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/^error: --sidecar needs images that are files, and .*s\.tar\.gz is an archive.*\n$/),
+  });
+  expect(readdirSync(folder)).toEqual(["s.tar.gz"]);
+});
+
+test("--write-metadata without Perl is refused once, before any work", () => {
+  const folder = scratch({ "a.jpg": PHOTOS[0], "b.jpg": PHOTOS[1] });
+  const command = ["dist/cli/main.js", "caption", folder, ...COMPACT, "--write-metadata"];
+  const { status, stderr } = spawnSync(process.execPath, command, { encoding: "utf8", env: { PATH: folder } });
+  expect([status, stderr]).toEqual([2, expect.stringMatching(/^error: .*Install Perl\n$/)]);
 });
 
 test("a symbolic link loop is one failure, and --limit stops before it", async () => {

@@ -6,8 +6,6 @@ import type { Job } from "../job.js";
 import { archiveError } from "./errors.js";
 import { archiveKind } from "./kind.js";
 
-export { isArchive } from "./kind.js";
-
 export interface ArchiveOptions {
   /** A Parquet file's image column, where it has several. */
   column?: string;
@@ -30,7 +28,7 @@ export async function* archiveJobs(path: string, controls: Controls, options: Ar
 }
 
 /** The rows of a Parquet file. A shard has no index, and a file that cannot be read gets its error in the run. */
-export async function countArchive(path: string, _options?: Partial<ArchiveOptions>): Promise<number | undefined> {
+export async function countArchive(path: string): Promise<number | undefined> {
   try {
     if (archiveKind(await readStart(path, SIGNATURE_BYTES)) !== "parquet") return undefined;
     const { countRows } = await import("./parquet-jobs.js");

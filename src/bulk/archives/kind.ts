@@ -1,3 +1,4 @@
+import { dirname, join } from "node:path";
 import { isRegularFile } from "../../datasets/disk.js";
 import { imageFormat, SIGNATURE_BYTES } from "../../images/formats.js";
 import { readStart } from "../../images/source.js";
@@ -5,6 +6,12 @@ import { readStart } from "../../images/source.js";
 export type ArchiveKind = "tar" | "gzip" | "parquet";
 
 const ARCHIVE_NAME = /\.(tar(\.(gz|bz2|xz|zstd?|lz4))?|tgz|parquet)$/i;
+
+/** The glob for this archive and its like, or `undefined` where the name is no archive's. */
+export function archiveGlob(path: string): string | undefined {
+  const ending = ARCHIVE_NAME.exec(path)?.[0];
+  return ending && join(dirname(path), `*${ending}`);
+}
 
 /** The kind of archive that these first bytes announce. */
 export function archiveKind(start: Buffer): ArchiveKind | undefined {

@@ -5,6 +5,7 @@ import type { Controls } from "../../decode/controls.js";
 import { checkBytes, imageError } from "../../images/limits.js";
 import { readImageFile } from "../../images/source.js";
 import type { Job } from "../job.js";
+import { passedThrough } from "../passed-through.js";
 import { damageError } from "./errors.js";
 import { fieldColumns, fieldValue } from "./parquet-fields.js";
 import { type Leaf, openParquet, type ParquetFile } from "./parquet-file.js";
@@ -22,7 +23,7 @@ export async function* parquetJobs(path: string, controls: Controls, chosen?: st
     const passed = fieldColumns(parquet);
     for await (const row of rows(parquet, [column.bytes, column.path, ...passed])) {
       const file = `${path}#${column.name}:${index++}`;
-      const fields = new Map(passed.map((leaf) => [leaf.name, fieldValue(row.get(leaf), leaf)]));
+      const fields = passedThrough(new Map(passed.map((leaf) => [leaf.name, fieldValue(row.get(leaf), leaf)])));
       try {
         const bytes = await imageBytes(row.get(column.bytes), row.get(column.path), dirname(path), file);
         yield { file, fields, controls, source: new File([bytes], file) };

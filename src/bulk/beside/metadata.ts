@@ -3,8 +3,9 @@ import { realPath } from "../real-paths.js";
 import type { Spot } from "./spot.js";
 
 /** The IPTC alt text inside each image, of which there is one for each language. */
-export function altTexts(): Spot {
+export async function altTexts(): Promise<Spot> {
   const editor = new AltTextEditor();
+  await editor.check();
   return {
     name: "alt text",
     maxChars: ALT_TEXT_CHARS,

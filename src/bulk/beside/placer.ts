@@ -49,7 +49,7 @@ export class Placer {
     }
     const lang = controls.lang ?? this.#policy.lang;
     const identity = spot.identity(image, lang);
-    this.#claim(image, identity);
+    if (!this.#claim(job, image, identity)) return undefined;
     const found = await spot.read(image, lang);
     if (found !== undefined && existing === "skip") return undefined;
     const adds = existing === "append" || existing === "prepend";
@@ -76,20 +76,22 @@ export class Placer {
     };
   }
 
-  #claim(image: string, identity: string): void {
+  /** False for an image that the paths reach again, as through a link. A manifest's second row asks for more. */
+  #claim({ place }: Work, image: string, identity: string): boolean {
     const key = keyOf(identity);
     const extension = extname(image);
     const taken = this.#taken.get(key);
     if (taken === undefined) {
       if (!this.#extensions.includes(extension)) this.#extensions.push(extension);
       this.#taken.set(key, this.#extensions.indexOf(extension));
-      return;
+      return true;
     }
     const other = image.slice(0, image.length - extension.length) + this.#extensions[taken];
-    const cause =
-      other === image || this.spot.pathOf(image) === image
-        ? "it has room for one caption, and an earlier input of this run is the same image"
-        : `${other} and ${image} share a stem, so it belongs to the first. Rename one`;
+    const same = other === image || this.spot.pathOf(image) === image;
+    if (same && !place) return false;
+    const cause = same
+      ? "it has room for one caption, and an earlier input of this run is the same image"
+      : `${other} and ${image} share a stem, so it belongs to the first. Rename one`;
     throw unwritable(this.spot.pathOf(image), cause);
   }
 }

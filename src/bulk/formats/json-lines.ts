@@ -1,7 +1,7 @@
 import { BYTE_ORDER_MARK } from "../../datasets/csv.js";
 import { type Fields, passedFields, resultLine } from "../result-line.js";
 import type { Condition, Format } from "./format.js";
-import { fieldsIn, isTornObject, LF, parseObject, readPieces } from "./pieces.js";
+import { fieldsIn, isTornObject, LF, type Piece, parseObject, readPieces } from "./pieces.js";
 
 const MARK_BYTES = Buffer.byteLength(BYTE_ORDER_MARK);
 
@@ -13,6 +13,7 @@ export function objectLines(path: string, nameField: string): Omit<Format, "know
     ...{ kind: { name: "JSON lines", start: /^\{/ }, frame, nameField, textField: "text", parse },
     async read(onRow): Promise<Condition> {
       const condition: Condition = { whole: true };
+      let cut: Piece | undefined;
       await readPieces(
         path,
         (byte) => byte === LF,
@@ -22,8 +23,11 @@ export function objectLines(path: string, nameField: string): Omit<Format, "know
           const marked = piece.line === 1 && text.startsWith(BYTE_ORDER_MARK) ? MARK_BYTES : 0;
           if (marked) frame.head = BYTE_ORDER_MARK;
           if (text.trim() === "") return;
-          condition.whole = piece.ended;
-          if (!piece.ended && isTornObject(piece.bytes)) condition.torn = text;
+          // Only the last line can have been torn, so this throws.
+          if (cut) fieldsIn(path, cut, parse);
+          cut = isCut(piece, text) ? piece : undefined;
+          condition.whole = piece.ended && !cut;
+          if (cut) condition.torn = text.trimEnd();
           else {
             const fields = fieldsIn(path, piece, parse);
             onRow({ start: piece.start + marked, length: piece.bytes.length - marked, fields });
@@ -33,6 +37,13 @@ export function objectLines(path: string, nameField: string): Omit<Format, "know
       return condition;
     },
   };
+}
+
+/** An editor ends a torn line when it saves. One that still has its last brace was broken by hand, and is the user's. */
+function isCut({ bytes, ended }: Piece, text: string): boolean {
+  if (!ended) return isTornObject(bytes);
+  const line = text.trimEnd();
+  return !line.endsWith("}") && isTornObject(Buffer.from(line));
 }
 
 /** The lines of `--json`. */

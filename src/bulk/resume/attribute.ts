@@ -22,7 +22,7 @@ export function attribute(rows: Entries, recorded: Entries): void {
   round((table) => table.key("name"));
   pairing.ofLeft.forEach((entry, row) => {
     if (entry < 0) return;
-    for (const name of ["absolute", "relative", "controls", "fields", "origin", "corrected"] as const) {
+    for (const name of ["absolute", "relative", "controls", "fields", "origin", "corrected", "size"] as const) {
       rows.set(row, name, recorded.get(entry, name));
     }
     if (rows.key("text", "rest")(row) !== recorded.key("text", "rest")(entry)) rows.set(row, "corrected", 1);

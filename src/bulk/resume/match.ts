@@ -3,13 +3,15 @@ import { Table } from "../table.js";
 import { type Clues, type RequestKeys, WAYS } from "./marks.js";
 import type { Entries } from "./record.js";
 
-export type Requests = Table<keyof (RequestKeys & Clues)>;
+/** `redrawn` is 1 where the image's `size` shows another picture than some row was made from. */
+type RequestColumn = keyof (RequestKeys & Clues) | "size" | "redrawn";
+export type Requests = Table<RequestColumn>;
 export type RowClues = Table<keyof Clues | "failed" | "emptied">;
 
 export function noRequests(): Requests {
-  return new Table<keyof (RequestKeys & Clues)>(
+  return new Table<RequestColumn>(
     ["absolute", "relative", "where"],
-    ["controls", "fields", "origin", "echo", "asked"],
+    ["controls", "fields", "origin", "echo", "asked", "size", "redrawn"],
   );
 }
 
@@ -28,11 +30,13 @@ export interface Match {
   adopted: number;
   /** Corrected rows that are kept, though their manifest row has changed. */
   outdated: number;
+  /** Corrected rows that are kept, though their picture was replaced. */
+  doubtful: number[];
 }
 
 /** Finds the rows that answer the requests, and those that the first `limit` requests replace. Answers get their keys. */
 export function matchRows(rows: Entries, clues: RowClues, requests: Requests, limit: number): Match {
-  const match: Match = { roles: new Uint8Array(rows.length), missing: 0, adopted: 0, outdated: 0 };
+  const match: Match = { roles: new Uint8Array(rows.length), missing: 0, adopted: 0, outdated: 0, doubtful: [] };
   const pairing = new Pairing(requests.length, rows.length);
   const only = (takes: (row: number) => unknown, keyAt: KeyAt): KeyAt => {
     return (row) => (takes(row) ? keyAt(row) : undefined);
@@ -58,13 +62,28 @@ export function matchRows(rows: Entries, clues: RowClues, requests: Requests, li
     for (const name of ["absolute", "relative", "controls", "fields", "origin"] as const) {
       rows.set(row, name, requests.get(request, name));
     }
+    const [was, size] = [rows.get(row, "size"), requests.get(request, "size")];
+    if (requests.get(request, "redrawn") && was !== 0 && was !== size) {
+      if (request >= limit) {
+        // It keeps its old size, for the run that reaches this request.
+        match.roles[row] = ROW.other;
+        return;
+      }
+      if (!corrected(row)) {
+        match.roles[row] = ROW.replaced;
+        match.missing++;
+        return;
+      }
+      match.doubtful.push(row);
+    }
+    if (size !== 0) rows.set(row, "size", size);
   };
   byKeys(recorded, answer, "controls", "fields");
   // A correction is worth more than a field that only passes through.
   byKeys((row) => recorded(row) && corrected(row), answer, "controls");
   for (const clue of ["echo", "asked"] as const)
     byClues((row) => !recorded(row) && !failed(row), answer, "where", clue);
-  match.missing = pairing.ofLeft.subarray(0, limit).reduce((count, row) => count + Number(row < 0), 0);
+  match.missing += pairing.ofLeft.subarray(0, limit).reduce((count, row) => count + Number(row < 0), 0);
 
   const replace: OnPair = (request, row) => {
     if (request >= limit) return;

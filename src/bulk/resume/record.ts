@@ -17,10 +17,12 @@ const STAMP = z.object({ format: z.literal(FORMAT), version: z.int() });
 const HEADER = z.object({ settings: SETTINGS });
 
 const WIDE = ["name", "absolute", "relative"] as const;
-const NARROW = ["text", "rest", "controls", "fields", "origin", "corrected"] as const;
+const NARROW = ["text", "rest", "controls", "fields", "origin", "corrected", "size"] as const;
 const COLUMNS = [...WIDE, ...NARROW];
+/** An entry may end before its `size`. */
+const FEWEST_COLUMNS = COLUMNS.length - 1;
 
-/** The `Marks` of a row, and the `RequestKeys` that it answers. Those are zero where nobody knows. */
+/** The `Marks` of a row, the `RequestKeys` that it answers, and its image's size. Those are zero where nobody knows. */
 export type Entries = Table<(typeof COLUMNS)[number]>;
 
 export function noEntries(): Entries {
@@ -44,7 +46,7 @@ export async function readRecord(path: string): Promise<{ settings: Settings; en
     ({ bytes, line }) => {
       const value = parsed(bytes.toString().trim());
       if (line === 1) settings = settingsIn(path, value);
-      else if (Array.isArray(value) && value.length === COLUMNS.length && value.every(Number.isSafeInteger)) {
+      else if (Array.isArray(value) && value.length >= FEWEST_COLUMNS && value.every(Number.isSafeInteger)) {
         entries.push(Object.fromEntries(COLUMNS.map((name, i) => [name, value[i]])));
       }
     },

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { CONTROL_NAMES, type Controls } from "../../decode/controls.js";
+import { CONTROL_NAMES, type Controls, rangeOf } from "../../decode/controls.js";
+import { levelRange, type Range } from "../../text/words.js";
 
 /** What all the captions of one output have in common. */
 export const SETTINGS = z.object({
@@ -26,6 +27,12 @@ export function spelledControls(controls: Controls): Record<string, string> {
     spelled[name] = values.map((value) => (quoted ? JSON.stringify(value) : String(value))).join(" ");
   }
   return spelled;
+}
+
+/** The `words` that a result is sure to have, unless its manifest row has a length of its own. */
+export function lengthAsked({ template, controls: { words, level, enforce } }: Settings): Range | undefined {
+  if (template !== undefined || enforce !== undefined) return undefined;
+  return words ? rangeOf(words) : level ? levelRange(Number(level)) : undefined;
 }
 
 /** A clause for each setting that differs. A model is known by its weights, so its folder may move. */
