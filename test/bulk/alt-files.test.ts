@@ -6,6 +6,7 @@ import {
   readdirSync,
   readFileSync,
   realpathSync,
+  rmSync,
   statSync,
   symlinkSync,
   truncateSync,
@@ -95,6 +96,8 @@ test("saving keeps a page's mode, its owner and the link to it, and never goes o
   writeFileSync(real, "own");
   await expect(savePage(page, Buffer.from("newer"))).rejects.toThrow("link.md: it changed after it was read");
   expect([readFileSync(real, "utf8"), readdirSync(root).sort()]).toEqual(["own", ["a.md", "link.md"]]);
+  rmSync(link);
+  await expect(savePage(page, Buffer.from("newer"))).rejects.toThrow("link.md: no such file");
 });
 
 test.each([

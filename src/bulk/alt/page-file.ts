@@ -39,6 +39,7 @@ export async function savePage({ path, real, bytes }: PageFile, edited: Buffer):
     await access(real, constants.W_OK);
     await writeAtomic(real, edited, undefined, { like: await stat(real), confirm });
   } catch (error) {
-    throw fileError("write", path, error);
+    // The page is named as the user named it, and not past its links.
+    throw fileError("write", path, (error as Error).cause ?? error);
   }
 }
