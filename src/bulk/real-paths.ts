@@ -1,5 +1,5 @@
 import { realpathSync } from "node:fs";
-import { chmod, stat } from "node:fs/promises";
+import { stat } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { writeAtomic } from "../core/atomic.js";
 
@@ -23,10 +23,8 @@ export function locator(): (path: string) => string {
   };
 }
 
-/** Replaces a user's file in one step. A link to it stays a link, and its permissions stay too. */
+/** Replaces a user's file in one step. A link to it stays a link, and its permissions and owner stay too. */
 export async function replaceFile(path: string, data: string | Iterable<Uint8Array | string>): Promise<void> {
   const before = await stat(path).catch(() => undefined);
-  await writeAtomic(before ? realPath(path) : path, data);
-  // A memory card or a network share may have no permissions to set.
-  if (before) await chmod(path, before.mode).catch(() => undefined);
+  await writeAtomic(before ? realPath(path) : path, data, undefined, { like: before });
 }

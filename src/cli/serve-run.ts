@@ -30,7 +30,7 @@ export async function runServe(flags: ServeFlags): Promise<void> {
     await stopped;
     progress.note("Stopping");
   } catch (error) {
-    throw error instanceof LaneLost ? new CutlineError("invalid_model", `${error.message} while it loaded`) : error;
+    throw error instanceof LaneLost ? new CutlineError("process_lost", `${error.message} while it loaded`) : error;
   } finally {
     progress.clear();
     await service.stop();

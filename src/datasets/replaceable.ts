@@ -1,5 +1,4 @@
 import { stat } from "node:fs/promises";
-import { constants } from "node:os";
 import { CutlineError, fileError, systemCode } from "../core/errors.js";
 import { readStart } from "../images/source.js";
 
@@ -15,9 +14,7 @@ export function unwritable(path: string, cause: string): CutlineError {
 
 /** Whether a write failed for want of room: on the disk, in a quota, or under a limit on a file's size. */
 export function isDiskFull({ cause }: CutlineError): boolean {
-  // Node 20 has no name for a quota's error, only its number.
-  const quota = (cause as NodeJS.ErrnoException | undefined)?.errno === -constants.errno.EDQUOT;
-  return quota || ["ENOSPC", "EDQUOT", "EFBIG"].includes(systemCode(cause) ?? "");
+  return ["ENOSPC", "EDQUOT", "EFBIG"].includes(systemCode(cause) ?? "");
 }
 
 /**
