@@ -1,4 +1,4 @@
-import { availableParallelism, freemem } from "node:os";
+import { availableParallelism, freemem, totalmem } from "node:os";
 import { CutlineError } from "../core/errors.js";
 import { type ImageSource, readImage } from "../images/source.js";
 import { modelFor } from "../models/abilities.js";
@@ -28,9 +28,14 @@ interface Waiter {
   seat(place: Place): void;
 }
 
+/** macOS and containers count cached files as memory in use, so there only the total says what can be had. */
+function freeBytes(): number {
+  return Math.min(process.platform === "darwin" ? totalmem() / 2 : freemem(), process.constrainedMemory() || Infinity);
+}
+
 /** The threads of each lane. One thread a lane wastes least, so lanes get more only where memory or work is short. */
-export function laneThreads(threads: number, freeBytes: number, requests: number): number[] {
-  const lanes = Math.max(1, Math.floor(Math.min(threads, (0.8 * freeBytes) / LANE_BYTES, requests / SEATS)));
+export function laneThreads(threads: number, bytes: number, requests: number): number[] {
+  const lanes = Math.max(1, Math.floor(Math.min(threads, (0.8 * bytes) / LANE_BYTES, requests / SEATS)));
   return Array.from({ length: lanes }, (_, lane) => Math.ceil((threads - lane) / lanes));
 }
 
@@ -96,10 +101,9 @@ export async function openModel(options: LoadOptions, requests: number = Infinit
   if (requests < FEW) return (await import("../models/captioner.js")).Captioner.load(options);
   const { model, signal, threads = availableParallelism(), onStatus, ...settings } = options;
   signal?.throwIfAborted();
-  const free = process.availableMemory?.() ?? freemem();
   const said = new Set<string>();
   const sayOnce = (message: string): void => void (said.has(message) || (said.add(message) && onStatus?.(message)));
-  const lanes = ((settings.device ?? "cpu") === "cpu" ? laneThreads(threads, free, requests) : [threads]).map(
+  const lanes = ((settings.device ?? "cpu") === "cpu" ? laneThreads(threads, freeBytes(), requests) : [threads]).map(
     (each) => new Lane({ ...settings, threads: each, seats: SEATS, encodings: SEATS, onStatus: sayOnce }),
   );
   const pool = new Pool(lanes, model);
