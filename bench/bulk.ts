@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { contestant, median, PYTHON, timed } from "./peer.js";
 
-const [folder, rounds = "3"] = process.argv.slice(2);
+const [folder, rounds = "2"] = process.argv.slice(2);
 if (!folder) throw new Error("Usage: bulk.ts FOLDER [ROUNDS]");
 const photos = readdirSync(folder).flatMap((name) => (/\.jpe?g$/i.test(name) ? [join(folder, name)] : []));
 const peer = contestant(PYTHON, "bench/caption_peer.py");
@@ -22,7 +22,7 @@ async function oneByOne(files: readonly string[]): Promise<void> {
 
 const ENTRANTS: Record<string, { count: number; run(files: readonly string[]): Promise<unknown> }> = {
   transformers: { count: 8, run: oneByOne },
-  default: { count: 64, run: (files) => command("default", files) },
+  default: { count: 192, run: (files) => command("default", files) },
   "transformers, batches of 8": { count: 8, run: (files) => peer.ask({ files }) },
   compact: { count: 260, run: (files) => command("compact", files) },
 };

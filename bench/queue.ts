@@ -22,7 +22,7 @@ import { median, timed } from "./peer.js";
 
 const SIZES = { "30 kB": 30_000, "2 MB": 2_000_000 };
 /** Photos a second of one worker with two cores. */
-const WORKER_RATES = { default: 0.9, compact: 5.5 };
+const WORKER_RATES = { default: 0.8, compact: 6 };
 const SEATS = 32;
 const FILES = 8;
 const ROUNDS = 3;
