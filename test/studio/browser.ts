@@ -15,6 +15,12 @@ const USUAL_PLACES = [
 ];
 const MISSING = "No Chromium or Chrome was found. Install one, or set CHROMIUM to its path.";
 const PATIENCE_MS = 120_000;
+/** The address bar's two popups take a second to load in every window. */
+const POPUPS = ["WebUIOmniboxPopup", "WebUIOmniboxAimPopup"];
+/** A second --disable-features replaces Playwright's, so these repeat what keeps it in control and off the network. */
+const PLAYWRIGHT_DISABLES = `AvoidUnnecessaryBeforeUnloadCheckSync DestroyProfileOnBrowserClose PaintHolding
+  ThirdPartyStoragePartitioning AvoidCorsURLLoaderRestartOnRedirect HttpsUpgrades HttpsFirstBalancedModeAutoEnable
+  LensOverlay MediaRouter OptimizationHints NetworkTimeServiceQuerying AimEnabled PreconnectToSearch`.split(/\s+/);
 
 const onPath = (process.env.PATH ?? "").split(delimiter).flatMap((folder) => NAMES.map((name) => join(folder, name)));
 const executablePath = process.env.CHROMIUM || [...onPath, ...USUAL_PLACES].find((path) => existsSync(path));
@@ -33,7 +39,8 @@ export function describeInBrowser(name: string, body: () => void) {
 
 export function launchBrowser(): Promise<Browser> {
   const args = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"];
-  return chromium.launch({ executablePath, args });
+  const features = `--disable-features=${[...POPUPS, ...PLAYWRIGHT_DISABLES]}`;
+  return chromium.launch({ executablePath, args: [...args, features] });
 }
 
 export interface Visit {
@@ -49,7 +56,9 @@ export async function visit(
   options: BrowserContextOptions = {},
   prepare?: (page: Page) => Promise<unknown>,
 ): Promise<Visit> {
-  const context = await browser.newContext({ viewport: { width: 1280, height: 800 }, ...options });
+  // With no GPU, an animation takes the core from the model that the page is waiting for.
+  const usual = { viewport: { width: 1280, height: 800 }, reducedMotion: "reduce" } as const;
+  const context = await browser.newContext({ ...usual, ...options });
   context.setDefaultTimeout(PATIENCE_MS);
   const page = await context.newPage();
   const faults: string[] = [];
