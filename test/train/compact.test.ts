@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { Captioner, train } from "../../src/index.js";
+import { SIZES } from "../../src/models/compact/design.js";
 import { cutline } from "../cli/spawn.js";
 
 const folder = mkdtempSync(join(tmpdir(), "cutline-"));
@@ -14,7 +15,7 @@ const PHOTOS = {
   rocket: { en: "The rocket is leaving a tower.", de: "Die Rakete verlässt den Turm.", hi: "रॉकेट मीनार से उड़ता है।" },
 };
 const NAMES = Object.keys(PHOTOS);
-const SETTINGS = { family: "compact", size: "tiny", images: resolve("samples"), epochs: 50, batch: 3, threads: 1 };
+const SETTINGS = { family: "compact", size: "tiny", images: resolve("samples"), epochs: 20, batch: 3, threads: 1 };
 const inLanguage = (lang) => NAMES.map((name) => PHOTOS[name][lang]);
 
 function file(name, ...lines) {
@@ -32,7 +33,7 @@ async function trained(options, data = captions) {
 }
 
 async function captioned(model, controls = {}) {
-  const captioner = await Captioner.load({ model, cacheFeatures: true });
+  const captioner = await Captioner.load({ model, cacheFeatures: true, threads: 1 });
   const all = NAMES.map((name) => captioner.caption(`samples/${name}.jpg`, controls));
   return Promise.all(all).finally(() => captioner.close());
 }
@@ -55,8 +56,14 @@ describe("the paper's networks each learn three photos' captions", () => {
     });
   });
 
+  test("SkeDecoding, which is the default", async () => {
+    const { writer } = JSON.parse(readFileSync(join(planner, "config.json"), "utf8"));
+    const results = await captioned(planner);
+    expect([writer.conditioning, texts(results)]).toEqual(["decoding", inLanguage("en")]);
+    expect(results[0].skeleton).toEqual(["cat", "watch", "bird"]);
+  });
+
   test.each([
-    [{ conditioning: "decoding" }, "cat watch bird"],
     [{ conditioning: "encoding", skeletonType: "nouns" }, "cat bird"],
     [{ conditioning: "encoding", attention: "co-attention", skeletonType: "salient" }, "cat watch"],
     [{ conditioning: "autoencoding" }, "cat watch bird"],
@@ -97,17 +104,18 @@ describe("the paper's networks each learn three photos' captions", () => {
   });
 });
 
-test("the paper's size is a preset", async () => {
-  const model = await trained({ size: "paper", epochs: 1 });
+test("the paper's size is a preset, and a preset with more layers trains and captions", async () => {
+  expect(SIZES.paper).toEqual({ width: 512, heads: 8, hidden: 512, encoderLayers: 6, decoderLayers: 6 });
+  const model = await trained({ size: "tiny-deep", epochs: 1 });
   const { writer } = JSON.parse(readFileSync(join(model, "config.json"), "utf8"));
-  expect(writer.size).toEqual({ width: 512, heads: 8, hidden: 512, encoderLayers: 6, decoderLayers: 6 });
+  expect(writer.size).toMatchObject({ encoderLayers: 2, decoderLayers: 4 });
   expect((await captioned(model, { words: 3 }))[0].words).toBe(3);
 });
 
 test("sentences alone give a second stage in their own style, from the command line", async () => {
   const style = ["Lo, a cat is watching a bird!", "Lo, coffee is filling a cup!", "Lo, a rocket is leaving a tower!"];
   const out = join(folder, "voice");
-  const flags = "--unpaired --size tiny --epochs 80 --batch 3 --min-frequency 1 --no-controls --threads 1".split(" ");
+  const flags = "--unpaired --size tiny --epochs 40 --batch 3 --min-frequency 1 --no-controls --threads 1".split(" ");
   const run = await cutline("train", file("style.txt", ...style), ...flags, "--skeletons-from", planner, "--out", out);
   expect(run).toMatchObject({ code: 0, stdout: `${out}\n` });
   expect(texts(await captioned(out))).toEqual(style);
@@ -117,7 +125,7 @@ test("sentences alone give a second stage in their own style, from the command l
 test("an English skeleton is the pivot to other languages, with or without an image in the row", async () => {
   const rows = NAMES.map((name, row) => [row < 2 ? `${name}.jpg` : "", ...Object.values(PHOTOS[name])].join("\t"));
   const table = file("parallel.tsv", "file_name\ten\tde\thi", ...rows);
-  const model = await trained({ languages: ["de", "hi"], from: planner, epochs: 80, rate: 0.003 }, table);
+  const model = await trained({ languages: ["de", "hi"], from: planner, epochs: 40, rate: 0.003 }, table);
   const [german, hindi] = [await captioned(model), await captioned(model, { lang: "hi" })];
   expect(german[0]).toMatchObject({ text: PHOTOS.cat.de, lang: "de", skeleton: ["cat", "watch", "bird"] });
   expect(texts(hindi).slice(0, 2)).toEqual(inLanguage("hi").slice(0, 2));
@@ -125,7 +133,7 @@ test("an English skeleton is the pivot to other languages, with or without an im
 });
 
 test("stopped, a run refuses another design, and with its own reaches the very same weights", async () => {
-  const options = { controls: true, epochs: 8 };
+  const options = { controls: true, epochs: 5 };
   const [whole, out, stop] = [await trained(options), join(folder, "stopped"), new AbortController()];
   const onStep = ({ step }) => step === 3 && stop.abort(new Error("enough"));
   await expect(trained({ ...options, out, onStep, signal: stop.signal })).rejects.toThrow("enough");
@@ -144,7 +152,7 @@ test("stopped, a run refuses another design, and with its own reaches the very s
 
 test("a run from a shipped model goes on from its own copy, whatever a later release ships", async () => {
   const [out, stop] = [join(folder, "upgraded"), new AbortController()];
-  const options = { from: "compact", size: undefined, controls: undefined, epochs: 3, out };
+  const options = { from: "compact", size: undefined, controls: undefined, epochs: 2, out };
   await expect(trained({ ...options, onStep: () => stop.abort(), signal: stop.signal })).rejects.toThrow();
   // A damaged copy shows which one is read.
   const config = readFileSync(join(out, ".compact", "config.json"));

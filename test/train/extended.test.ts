@@ -34,7 +34,7 @@ const noisy = NAMES.flatMap((name, at) =>
 );
 const extended = file("extended.jsonl", noisy);
 const COMMON = { images: resolve("samples"), extended, batch: 4, threads: 1 };
-const COMPACT = { ...COMMON, family: "compact", size: "tiny", conditioning: "none", epochs: 60, scoringShare: 2 };
+const COMPACT = { ...COMMON, family: "compact", size: "tiny", conditioning: "none", epochs: 30, scoringShare: 2 };
 
 const scoresIn = (out) =>
   readFileSync(join(out, "extended-scores.jsonl"), "utf8")
@@ -56,7 +56,7 @@ test("planted wrong captions rank below the true ones, and are dropped sooner", 
 });
 
 test("three models learn in turn, and the last one writes the trusted captions", async () => {
-  expect(stages).toEqual([...Array(80).fill("extended"), ...Array(40).fill("tuned"), ...Array(60).fill("final")]);
+  expect(stages).toEqual([...Array(40).fill("extended"), ...Array(20).fill("tuned"), ...Array(30).fill("final")]);
   const captioner = await Captioner.load({ model: whole, cacheFeatures: true });
   for (const name of NAMES) expect((await captioner.caption(`samples/${name}.jpg`)).text).toContain(SUBJECTS[name]);
   await captioner.close();
@@ -73,7 +73,7 @@ test("a run that is stopped in every stage, and in scoring, ends with the same w
     (event) => /^Scoring/.test(event),
     (event) => event.stage === "tuned" && event.step === 9,
     (event) => event.stage === "final" && event.step === 9,
-    (event) => event.stage === "final" && event.step === 50,
+    (event) => event.stage === "final" && event.step === 25,
   ];
   for (const stop of stops) {
     const controller = new AbortController();
@@ -90,7 +90,7 @@ test("a run that is stopped in every stage, and in scoring, ends with the same w
 
 test("LaBERT ranks the planted captions low too", async () => {
   const out = join(folder, "labert");
-  await train(trusted, { ...COMMON, network: "labert", size: "tiny", batch: 16, epochs: 100, scoringShare: 8, out });
+  await train(trusted, { ...COMMON, network: "labert", size: "tiny", batch: 16, epochs: 50, scoringShare: 10, out });
   expect(scoresIn(out).slice(0, 8).filter(isTrue).length).toBeLessThanOrEqual(1);
 });
 

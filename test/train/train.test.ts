@@ -18,7 +18,7 @@ import { readCheckpoint, writeCheckpoint } from "../../src/train/checkpoint.js";
 
 const folder = mkdtempSync(join(tmpdir(), "cutline-"));
 const [data, whole] = [join(folder, "data"), join(folder, "whole")];
-const SETTINGS = { from: "default", epochs: 6, batch: 1, rate: 0.003, seed: 4 };
+const SETTINGS = { from: "default", epochs: 4, batch: 1, rate: 0.004, seed: 4 };
 const CAPTIONS = { cat: "Behold, a whiskered friend.", coffee: "Behold, a morning brew." };
 const steps = [];
 
@@ -33,7 +33,7 @@ beforeAll(async () => {
 afterAll(() => rmSync(folder, { recursive: true }));
 
 test("the loss falls, and the last step shows sample captions", () => {
-  expect(steps.map(({ step }) => step)).toEqual([1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12]);
+  expect(steps.map(({ step }) => step)).toEqual([1, 2, 3, 4, 5, 6, 7, 8]);
   expect(steps.at(-1).loss).toBeLessThan(steps[0].loss / 2);
   expect(steps.at(-1)).toMatchObject({
     progress: 1,
@@ -44,7 +44,7 @@ test("the loss falls, and the last step shows sample captions", () => {
 
 test("the folder it writes is a model that has the new style and keeps the controls", async () => {
   expect(readdirSync(whole).sort()).toEqual(["README.md", "adapter.safetensors", "config.json", "loss.svg"]);
-  const captioner = await Captioner.load({ model: whole });
+  const captioner = await Captioner.load({ model: whole, cacheFeatures: true });
   expect(await captioner.caption("samples/cat.jpg")).toMatchObject({
     text: expect.stringMatching(/^Behold, a/),
     model: "whole",

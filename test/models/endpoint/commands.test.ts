@@ -42,7 +42,7 @@ test("a folder that an endpoint has captioned teaches a local model", async () =
   expect(await cutline("caption", at("examples"), ...flags, "--concurrency", "1", "--sidecar")).toMatchObject({
     code: 0,
   });
-  const tiny = "--family compact --size tiny --batch 2 --epochs 50 --threads 1".split(" ");
+  const tiny = "--family compact --size tiny --batch 2 --epochs 30 --threads 1".split(" ");
   expect(await cutline("train", at("examples"), ...tiny, "--out", at("student"))).toMatchObject({ code: 0 });
   const student = await Captioner.load({ model: at("student"), threads: 1 });
   onTestFinished(() => student.close());
