@@ -1,24 +1,29 @@
-import { expect, test } from "vitest";
-import { Captioner } from "../../src/index.js";
+import { beforeAll, expect, test } from "vitest";
+import { type Caption, Captioner } from "../../src/index.js";
 import { describeContract } from "../models/contract.js";
 
 const COFFEE = "samples/coffee.jpg";
 
 // Beyond the contract, a shipped model must see what is in a photo. Nothing here expects one wording.
 for (const model of ["default", "compact", "multilingual", "base"]) {
-  describeContract(`the ${model} model`, { model }, (loaded) => {
-    const caption = (controls = {}) => loaded().caption(COFFEE, controls);
+  // Models with one backbone share their features. Compact's are cheap, so it runs the tower as a user's call does.
+  describeContract(`the ${model} model`, { model, cacheFeatures: model !== "compact" }, (loaded) => {
+    const caption = (controls) => loaded().caption(COFFEE, controls);
+    let plain: Caption;
+    beforeAll(async () => {
+      plain = await caption({});
+    });
 
-    test("says what is in a photo", async () => {
-      expect((await caption()).text).toMatch(/coffee|espresso|cup|mug|drink/i);
+    test("says what is in a photo", () => {
+      expect(plain.text).toMatch(/coffee|espresso|cup|mug|drink/i);
     });
 
     test("does not ramble to put off a rare mention", async () => {
-      expect((await caption({ mention: "espresso" })).words).toBeLessThan((await caption()).words + 10);
+      expect((await caption({ mention: "espresso" })).words).toBeLessThan(plain.words + 10);
     });
 
     test("ends on a whole word when characters run out", async () => {
-      const { text } = await caption();
+      const { text } = plain;
       const longest = text.match(/\p{L}+/gu).reduce((a, b) => (b.length >= a.length ? b : a));
       const cut = longest.slice(0, -1);
       const limited = await caption({ maxChars: Math.max(12, text.lastIndexOf(longest) + cut.length) });
@@ -29,8 +34,7 @@ for (const model of ["default", "compact", "multilingual", "base"]) {
       for (const words of [6, 11, 16]) {
         expect(Math.abs((await caption({ words, enforce: false })).words - words)).toBeLessThanOrEqual(1);
       }
-      const { text } = await caption();
-      const mention = ["spoon", "plate", "table", "breakfast"].find((word) => !text.includes(word));
+      const mention = ["spoon", "plate", "table", "breakfast"].find((word) => !plain.text.includes(word));
       expect((await caption({ mention, enforce: false })).text).toContain(mention);
     });
 

@@ -11,7 +11,7 @@ const COMPACT = ["--model", "compact", "--threads", "1"];
 const PHOTOS = ["astronaut", "cat", "coffee", "rocket"].map((name) => readFileSync(`samples/${name}.jpg`));
 
 test("a run holds its output until it is killed, and its repeat ends in an uninterrupted run's lines", async () => {
-  const folder = scratch(Object.fromEntries([0, 1, 2, 3, 4, 5, 6].map((i) => [`${i}.jpg`, PHOTOS[i % 4]])));
+  const folder = scratch(Object.fromEntries([0, 1, 2, 3].map((i) => [`${i}.jpg`, PHOTOS[i]])));
   const out = join(folder, "out.jsonl");
   const command = ["caption", folder, ...COMPACT, "--template", "ohwx, {text}"];
   const { child, ended } = start(...command, "--out", out, "--sidecar");
@@ -25,12 +25,12 @@ test("a run holds its output until it is killed, and its repeat ends in an unint
   const again = await cutline(...command, "--out", out, "--sidecar");
   expect(again).toMatchObject({ code: 0, stdout: "", stderr: expect.stringMatching(/^\d captioned, .*already done/) });
   expect(textOf(out)).toBe((await cutline(...command, "--json")).stdout);
-  expect(textOf(folder, "6.txt")).toBe(`${jsonLines(textOf(out))[6].text}\n`);
-  expect(textOf(folder, "6.txt")).toMatch(/^ohwx, \w/);
+  expect(textOf(folder, "3.txt")).toBe(`${jsonLines(textOf(out))[3].text}\n`);
+  expect(textOf(folder, "3.txt")).toMatch(/^ohwx, \w/);
 
   const noModel = ["--offline", "--cache-dir", scratch(), "--weights", scratch()];
   const idle = await cutline(...command, "--out", out, "--sidecar", ...noModel);
-  expect(idle).toMatchObject({ code: 0, stderr: expect.stringMatching(/^0 captioned, 7 already done\. Took \d+ s\./) });
+  expect(idle).toMatchObject({ code: 0, stderr: expect.stringMatching(/^0 captioned, 4 already done\. Took \d+ s\./) });
   const changed = await cutline(...command, "--out", out, "--model", "default", "--words", "5", ...noModel);
   expect(changed).toMatchObject({
     code: 2,

@@ -6,6 +6,7 @@ import { scratch } from "../datasets/scratch.js";
 import { cutline, jsonLines, start } from "./spawn.js";
 
 const CAT = readFileSync("samples/cat.jpg");
+const COMPACT = ["--model", "compact", "--threads", "1"];
 
 test("one image, here from stdin, prints only its caption", async () => {
   const { child, ended } = start("caption", "-", "--words", "7", "--mention", "soft, warm");
@@ -18,7 +19,8 @@ test("one image, here from stdin, prints only its caption", async () => {
 
 test("a folder prints a name and a tab before each caption, alternatives included", async () => {
   const folder = scratch({ "a\tcat.jpg": CAT, "notes.txt": "x" });
-  const { code, stdout, stderr } = await cutline("caption", folder, "--words", "6", "--count", "2", "--seed", "1");
+  const flags = ["--words", "6", "--count", "2", "--seed", "1", ...COMPACT];
+  const { code, stdout, stderr } = await cutline("caption", folder, ...flags);
   expect(code).toBe(0);
   const line = [join(folder, "a\\tcat.jpg"), expect.stringMatching(/^(\S+ ){5}\S+$/)];
   expect(
@@ -40,7 +42,7 @@ test("a shop's spreadsheet gives one line for each row, in order", async () => {
   ];
   const folder = scratch({ "img/cat.jpg": CAT, "shop.csv": Buffer.from(rows.join("\r\n"), "latin1") });
   const out = join(folder, "out.jsonl");
-  const flags = ["--column", "mention=Product name", "--words", "8", "--out", out];
+  const flags = ["--column", "mention=Product name", "--words", "8", "--out", out, ...COMPACT];
   const { code, stdout, stderr } = await cutline("caption", "--manifest", join(folder, "shop.csv"), ...flags);
   expect({ code, stdout }).toEqual({ code: 1, stdout: "" });
   expect(stderr).toContain("2 captioned, 1 failed");
@@ -67,7 +69,7 @@ test("a shop's spreadsheet gives one line for each row, in order", async () => {
 });
 
 test("Ctrl-C keeps the finished lines and prints no stack", async () => {
-  const { child, ended } = start("caption", ...Array(50).fill("samples/cat.jpg"), "--words", "5", "--json");
+  const { child, ended } = start("caption", ...Array(50).fill("samples/cat.jpg"), "--words", "5", "--json", ...COMPACT);
   await once(child.stdout, "data");
   child.kill("SIGINT");
   const { code, stdout, stderr } = await ended;

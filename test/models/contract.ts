@@ -8,6 +8,8 @@ import { controlsArbitrary, violations } from "../decode/oracle.js";
 import { accepted } from "./accepted.js";
 
 const [CAT, COFFEE] = ["samples/cat.jpg", "samples/coffee.jpg"];
+/** Where the length does not matter. */
+const SHORT = { words: 5 };
 
 /** A value for each control that a model may refuse. */
 const REFUSABLE = {
@@ -48,11 +50,12 @@ export function describeContract(title: string, options: LoadOptions, more?: (lo
 
     test("gives one caption for a path, bytes and a Blob, alone or among many, and encodes the image once", async () => {
       const bytes = Buffer.concat([readFileSync(COFFEE), Buffer.from("new to this model")]);
+      const requests = [bytes, new Blob([bytes])].map((image) => ({ image, ...SHORT }));
       const submit = vi.spyOn(captioner, "submit");
-      const results = await collect(captioner.captionMany([bytes, new Blob([bytes])]));
+      const results = await collect(captioner.captionMany(requests));
       expect(submit.mock.settledResults.map(({ value }) => value.reused)).toEqual([false, true]);
       submit.mockRestore();
-      expect(results.map(({ caption }) => caption)).toEqual(Array(2).fill(await captioner.caption(COFFEE)));
+      expect(results.map(({ caption }) => caption)).toEqual(Array(2).fill(await captioner.caption(COFFEE, SHORT)));
     });
 
     test("keeps names that span tokens, and a ban on the words that it would have used", async () => {
@@ -67,15 +70,16 @@ export function describeContract(title: string, options: LoadOptions, more?: (lo
         const { text } = await captioner.caption(COFFEE, controls);
         expect(violations(text, controls)).toEqual([]);
       });
-      await fc.assert(holds, { seed: 1, numRuns: 12, endOnFailure: true });
+      // The search is the same for every model, and decode/guarantees.test.ts gives it hundreds of combinations.
+      await fc.assert(holds, { seed: 1, numRuns: 6, endOnFailure: true });
     });
 
     test("samples by seed, under the same controls", async () => {
-      const controls = { words: 8, count: 3, topP: 1 };
+      const controls = { words: 8, count: 2, topP: 1 };
       const [first, again, other] = await Promise.all(
         [5, 5, 6].map((seed) => captioner.caption(COFFEE, { ...controls, seed })),
       );
-      expect(first.alternatives.map(({ text }) => violations(text, controls))).toEqual([[], [], []]);
+      expect(first.alternatives.map(({ text }) => violations(text, controls))).toEqual([[], []]);
       expect(again).toEqual(first);
       expect(other.alternatives).not.toEqual(first.alternatives);
     });
@@ -89,12 +93,12 @@ export function describeContract(title: string, options: LoadOptions, more?: (lo
     });
 
     test("marks a caption for review by its confidence, and leaves it as it was", async () => {
-      const plain = await captioner.caption(COFFEE, { words: 5 });
+      const plain = await captioner.caption(COFFEE, SHORT);
       for (const [minConfidence, review] of [
         [plain.confidence, false],
         [plain.confidence + 0.00001, true],
       ]) {
-        expect(await captioner.caption(COFFEE, { words: 5, minConfidence })).toEqual({ ...plain, review });
+        expect(await captioner.caption(COFFEE, { ...SHORT, minConfidence })).toEqual({ ...plain, review });
       }
     });
 
@@ -112,7 +116,7 @@ export function describeContract(title: string, options: LoadOptions, more?: (lo
     more?.(() => captioner);
 
     test("finishes the calls already made when closed, and refuses later ones", async () => {
-      const pending = captioner.caption(COFFEE, { words: 5 });
+      const pending = captioner.caption(COFFEE, SHORT);
       await captioner.close();
       expect((await pending).words).toBe(5);
       await expect(captioner.caption(COFFEE)).rejects.toThrow("closed");

@@ -18,7 +18,7 @@ const PATIENCE = { timeout: 120_000 };
 afterAll(() => rmSync(folder, { recursive: true }));
 
 test.each(MODELS)("the model folder %s writes what it wrote", async (model) => {
-  const captioner = await Captioner.load({ model: at(`models/${model}`), threads: 1 });
+  const captioner = await Captioner.load({ model: at(`models/${model}`), threads: 1, cacheFeatures: true });
   onTestFinished(() => captioner.close());
   const { confidence, ...then } = recorded("captions.json")[model];
   const now = await captioner.caption(at("photos/cat.jpg"));

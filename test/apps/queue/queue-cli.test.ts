@@ -46,7 +46,7 @@ describeWithRedis("cutline caption --queue", () => {
     const redis = await ownRedis();
     const [localFile, queuedFile] = ["local.jsonl", "queued.jsonl"].map((name) => join(root, name));
     const request = ["caption", photos, ...MODEL, "--words", "8"];
-    const local = await cutline(...request, "--out", localFile);
+    const local = await cutline(...request, "--threads", "1", "--out", localFile);
     const submit = () => running(...request, "--queue", redis.url, "--out", queuedFile);
     const hire = () => running("worker", "--queue", redis.url, "--threads", "1", "--takeover", "2");
     const written = () => (existsSync(queuedFile) ? readFileSync(queuedFile, "utf8").split("\n").length - 1 : 0);

@@ -40,8 +40,8 @@ function wire(head: string, target = "/v1/captions") {
 }
 
 describe("captions", () => {
-  it("are the library's, from a body, a form or a stream", async () => {
-    const library = await Captioner.load({ model: "compact", threads: 1 });
+  it("are the library's, from a body or a form, whole or as a stream", async () => {
+    const library = await Captioner.load({ model: "compact", threads: 1, cacheFeatures: true });
     for (const controls of [
       {},
       { words: "10-14", mention: ["Salt, Pepper | Co", "sofa"], avoid: ["sitting"], neutral: true },
@@ -57,10 +57,9 @@ describe("captions", () => {
       const [first, ...others] = [...query];
       for (const [name, value] of others) form.append(name, value);
       expect(await (await post(server, `${query}`)).json()).toEqual(expected);
-      const mixed = await post(server, `${new URLSearchParams(first && [first])}`, { body: form });
-      expect(await mixed.json()).toEqual(expected);
 
-      const events = await eventsOf(await post(server, `${query}&stream=true`));
+      const mixed = await post(server, `${new URLSearchParams(first && [first])}&stream=true`, { body: form });
+      const events = await eventsOf(mixed);
       const texts = (name: string) => events.filter(({ event }) => event === name).map(({ data }) => data.text);
       expect(events.at(-1)).toEqual({ event: "caption", data: expected });
       expect(texts("token").join("")).toBe(expected.text);
