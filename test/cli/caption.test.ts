@@ -9,7 +9,7 @@ const CAT = readFileSync("samples/cat.jpg");
 const COMPACT = ["--model", "compact", "--threads", "1"];
 
 test("one image, here from stdin, prints only its caption", async () => {
-  const { child, ended } = start("caption", "-", "--words", "7", "--mention", "soft, warm");
+  const { child, ended } = start("caption", "-", "--words", "7", "--mention", "soft, warm", ...COMPACT);
   child.stdin.end(CAT);
   const { code, stdout } = await ended;
   expect(code).toBe(0);

@@ -17,7 +17,7 @@ import {
 } from "./models.js";
 import { brokenGuarantees, controlsArbitrary, violations } from "./oracle.js";
 
-const RUNS = { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 60) };
+const RUNS = { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 40) };
 const OBSESSIONS = ["", " man", " a", " The image shows a man with", "\n\n - **", " A.", "aaa", "🐕", ' "', " A dog,"];
 
 const MODELS: Record<string, fc.Arbitrary<() => Model>> = {

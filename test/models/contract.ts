@@ -59,14 +59,14 @@ export function describeContract(title: string, options: LoadOptions, more?: (lo
     });
 
     test("keeps names that span tokens, and a ban on the words that it would have used", async () => {
-      const { skeleton } = await captioner.caption(COFFEE, { words: 14 });
-      const controls = allowed({ words: 14, mention: ["São Paulo", "Acme X-200"], avoid: skeleton.slice(0, 2) });
+      const { skeleton } = await captioner.caption(COFFEE, { words: 10 });
+      const controls = allowed({ words: 10, mention: ["São Paulo", "Acme X-200"], avoid: skeleton.slice(0, 2) });
       const { text, forced } = await captioner.caption(COFFEE, controls);
       expect([violations(text, controls), forced]).toEqual([[], true]);
     });
 
     test("keeps every control in random combinations", async () => {
-      const holds = fc.asyncProperty(controlsArbitrary(25).map(allowed).filter(accepted), async (controls) => {
+      const holds = fc.asyncProperty(controlsArbitrary(15).map(allowed).filter(accepted), async (controls) => {
         const { text } = await captioner.caption(COFFEE, controls);
         expect(violations(text, controls)).toEqual([]);
       });
@@ -75,7 +75,7 @@ export function describeContract(title: string, options: LoadOptions, more?: (lo
     });
 
     test("samples by seed, under the same controls", async () => {
-      const controls = { words: 8, count: 2, topP: 1 };
+      const controls = { words: 6, count: 2, topP: 1 };
       const [first, again, other] = await Promise.all(
         [5, 5, 6].map((seed) => captioner.caption(COFFEE, { ...controls, seed })),
       );

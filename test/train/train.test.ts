@@ -11,7 +11,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { Captioner, train } from "../../src/index.js";
 import { readCheckpoint, writeCheckpoint } from "../../src/train/checkpoint.js";
@@ -76,7 +76,8 @@ test("killed, a run refuses other settings, and with its own reaches the very sa
 
 test("a time budget ends a new adapter's run, which has a dev loss from before and after", async () => {
   const dev = join(folder, "dev.csv");
-  writeFileSync(dev, `file,caption\n${join(process.cwd(), "samples/rocket.jpg")},"Behold, a rocket."`);
+  // The release's tests need this photo's features too.
+  writeFileSync(dev, `file,caption\n${resolve("test/fixtures/release/photos/cat.jpg")},"Behold, a tabby."`);
   const out = join(folder, "timed");
   const result = await train(data, { out, dev, minutes: 0.001, rank: 2 });
   const { rank, training } = JSON.parse(readFileSync(join(out, "config.json"), "utf8"));
