@@ -46,7 +46,7 @@ interface Loaded {
 /** Runs models in this process. A network's pass blocks the event loop. */
 export class LocalRunner implements Runner {
   readonly #options: RunnerOptions;
-  /** By name, which is unique among the models of one `Captioner`. */
+  /** By name and folder, since a user's folder may have the name of a translator's pivot. */
   readonly #models = new Map<string, Promise<Loaded>>();
   readonly #running = new Set<Promise<unknown>>();
 
@@ -55,11 +55,12 @@ export class LocalRunner implements Runner {
   }
 
   load(info: ModelInfo, signal?: AbortSignal): Promise<Loaded> {
-    let loading = this.#models.get(info.name);
+    const key = `${info.name} ${info.folder}`;
+    let loading = this.#models.get(key);
     if (!loading) {
       loading = this.#load(info, signal);
-      this.#models.set(info.name, loading);
-      loading.catch(() => this.#models.delete(info.name));
+      this.#models.set(key, loading);
+      loading.catch(() => this.#models.delete(key));
     }
     return loading;
   }
@@ -79,20 +80,30 @@ export class LocalRunner implements Runner {
   }
 
   async #load(info: ModelInfo, signal?: AbortSignal): Promise<Loaded> {
+    if (info.pivot) await this.load(info.pivot, signal);
     const model = await loadModel(info, { ...this.#options, signal });
     return { model, recent: new LRUCache({ max: this.#options.encodings }) };
   }
 
-  async #caption({ model: info, image, request }: Task, watch: Watch): Promise<TaskResult> {
-    const { model, recent } = await this.load(info, watch.signal);
-    watch.signal?.throwIfAborted();
+  async #caption({ model, image, request }: Task, watch: Watch): Promise<TaskResult> {
+    const [encoded, reused] = await this.#encode(model, image, watch.signal);
+    return { caption: await encoded.caption(request, watch), reused };
+  }
+
+  async #encode(info: ModelInfo, image: ImageFile, signal?: AbortSignal): Promise<[EncodedImage, reused: boolean]> {
+    const { model, recent } = await this.load(info, signal);
+    signal?.throwIfAborted();
+    if (info.pivot) {
+      const [pivoted, reused] = await this.#encode(info.pivot, image, signal);
+      return [await model.encode(image, pivoted), reused];
+    }
     const hash = contentHash(image.bytes);
     // A failure names the file of the call that met it, so a call that only waited for it tries for itself.
     const kept = recent.has(hash) ? await recent.get(hash)?.catch(() => undefined) : undefined;
-    if (kept) return { caption: await kept.caption(request, watch), reused: true };
+    if (kept) return [kept, true];
     const encoding = model.encode(image);
     recent.set(hash, encoding);
     encoding.catch(() => recent.delete(hash));
-    return { caption: await (await encoding).caption(request, watch), reused: false };
+    return [await encoding, false];
   }
 }

@@ -16,6 +16,7 @@ Examples:
   cutline train captions_train.json --images train2017/ --family compact --out fast
   cutline train captions_train.json --images train2017/ --extended long.jsonl --out long
   cutline train sentences.txt --from compact --unpaired --out my-voice
+  cutline train pt.tsv --from translator --out portuguese
 
 A run that was stopped, however it was stopped, goes on when you repeat its command.
 Then: cutline caption dog.jpg --model my-style`;
@@ -34,15 +35,23 @@ export function addTrainCommand(program: Command): void {
     .option("--skip-bad", "leave out missing or broken images instead of stopping")
     .optionsGroup("Training:")
     .requiredOption("--out <dir>", "the model folder to write", filled)
-    .option("--family <name>", "adapter (for SmolVLM) or compact; by default that of --from, or else adapter", filled)
+    .option(
+      "--family <name>",
+      "adapter (for SmolVLM), compact or translator; by default that of --from, or else adapter",
+      filled,
+    )
     .option(
       "--from <model>",
       "start from a shipped model, a model folder, or a backbone such as base (the default) or base-500m",
       filled,
     )
-    .option("--epochs <n>", "passes over the data: 3 (compact: 5, labert: 30) unless --minutes is given", numeric)
+    .option(
+      "--epochs <n>",
+      "passes over the data: 3 (compact: 5, translator: 8, labert: 30) unless --minutes is given",
+      numeric,
+    )
     .option("--minutes <n>", "fit the schedule to this much time", numeric)
-    .option("--batch <n>", "images in a step: 3 (compact: 16, labert: 64) by default", numeric)
+    .option("--batch <n>", "images in a step: 3 (compact: 16, translator: 32, labert: 64) by default", numeric)
     .option("--rate <r>", "the peak learning rate; by default it suits the model, and is lower with --from", numeric)
     .option("--rank <n>", "the rank of a new adapter: 16 by default", numeric)
     .option("--seed <n>", "0 by default", numeric)

@@ -2,7 +2,7 @@ import { type Controls, parseControls, rangeOf } from "../controls/controls.js";
 import type { Request } from "../controls/request.js";
 import { LIMITS, type Style } from "../controls/table.js";
 import { CutlineError } from "../core/errors.js";
-import { LANGS, type Lang } from "../languages/index.js";
+import { LANGS } from "../languages/index.js";
 
 type Refusable =
   "skeleton" | "predictSkeleton" | "subject" | "mention" | "prefix" | "maxChars" | "maxTokens" | "endDecay";
@@ -11,7 +11,7 @@ type Refusable =
 export interface Abilities {
   readonly name: string;
   /** The first is the one that it writes when none is asked for. */
-  readonly languages: readonly Lang[];
+  readonly languages: readonly string[];
   /** The first is the one that it writes when none is asked for. */
   readonly styles: readonly Style[];
   /** Whether it was trained with these. Otherwise a subject acts as a mention, and a context is not read. */
@@ -49,11 +49,11 @@ export function refuseUnsupported(abilities: Abilities, controls: Asked): void {
       `instructions is not supported by the model ${name}, and needs an endpoint`,
     );
   }
-  if (lang && !prompted && !LANGS.some((each) => each === lang)) {
+  if (lang && !prompted && ![...LANGS, ...languages].includes(lang)) {
     const message = `Expected one of ${LANGS.join(", ")} for lang but received "${lang}". Any other needs an endpoint`;
     throw new CutlineError("invalid_controls", message);
   }
-  if (lang && !prompted && !languages.some((each) => each === lang)) {
+  if (lang && !prompted && !languages.includes(lang)) {
     const message = `lang "${lang}" is not supported by the model ${name}, which writes ${languages.join(", ")}`;
     throw new CutlineError("unsupported_control", `${message}. Name no model, and one that writes it is picked`);
   }

@@ -99,7 +99,7 @@ export async function folderDigest(...folders: string[]): Promise<string> {
   return hash.digest("hex");
 }
 
-async function fileDigest(path: string): Promise<string> {
+export async function fileDigest(path: string): Promise<string> {
   try {
     return await sha256Of(path);
   } catch (error) {

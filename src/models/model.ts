@@ -18,6 +18,8 @@ export interface ModelSource {
   /** Its key in the registry. */
   readonly family: string;
   readonly folder?: string;
+  /** For a translator, the model that captions in English. Requests to either share its weights and its encodings. */
+  readonly pivot?: ModelInfo;
 }
 
 /** All that is known of a model before it loads. It is plain data, so that it can go to a worker process. */
@@ -39,8 +41,8 @@ export interface ModelOptions extends EngineOptions {
 
 /** A loaded model. Calls may overlap. */
 export interface Model {
-  /** Does the work that depends on the image alone. */
-  encode(image: ImageFile): Promise<EncodedImage>;
+  /** Does the work that depends on the image alone. `pivoted` is what its `pivot` made of the image. */
+  encode(image: ImageFile, pivoted?: EncodedImage): Promise<EncodedImage>;
   close(): Promise<void>;
 }
 

@@ -11,14 +11,17 @@ import { ENDPOINT_FAMILY, type EndpointOptions, endpointSource } from "./endpoin
 import { CONFIG_FILE, checkFolder, kindOf, NON_COMMERCIAL } from "./folder.js";
 import { LABERT_FAMILY } from "./labert/model.js";
 import type { Family, Model, ModelInfo, ModelOptions, ModelSource } from "./model.js";
+import { route } from "./route.js";
 import { BACKBONES } from "./smolvlm/backbones.js";
 import { ADAPTER_FAMILY, BACKBONE_FAMILY } from "./smolvlm/family.js";
+import { translatorFamily } from "./translator/model.js";
 
 /** The families that a folder's `config.json` can name. */
 const FOLDER_FAMILIES = {
   "smolvlm-adapter": ADAPTER_FAMILY,
   "encoder-decoder": ENCODER_DECODER_FAMILY,
   labert: LABERT_FAMILY,
+  translator: translatorFamily(modelDigest),
 };
 
 const FAMILIES: Readonly<Record<string, Family>> = {
@@ -80,7 +83,14 @@ async function modelAt(model: string, folder?: string): Promise<ModelInfo> {
   if (folder === undefined) return describeModel({ name: model, family: "backbone" });
   const name = basename(resolve(folder));
   const notice = resolve(folder) === shippedFolder(name) ? SHIPPED[name].notice : undefined;
-  return describeModel({ name, folder, notice, family: await familyOf(folder) });
+  const family = await familyOf(folder);
+  return describeModel({ name, folder, notice, family, ...(family === "translator" && { pivot: await pivotModel() }) });
+}
+
+/** The model whose captions translators read: the one that a request for English alt text would go to. */
+async function pivotModel(): Promise<ModelInfo> {
+  const names = Object.keys(SHIPPED).filter((name) => SHIPPED[name].routed && name !== "translator");
+  return route(await namedModels(names), { lang: "en", style: "descriptive" });
 }
 
 /** The model that the user means by this name or folder. */

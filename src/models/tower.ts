@@ -61,6 +61,21 @@ function readEntry(path: string): { features?: Values; version?: string } {
   }
 }
 
+/** Features that depend on nothing but the network `id` and the `key` of its input, from disk if they are there. */
+export async function cachedFeatures(
+  id: string,
+  key: string,
+  compute: () => Promise<Values>,
+  cacheDir?: string,
+): Promise<Values> {
+  const path = entryPath(folderOf(id, cacheDir), key);
+  const found = readEntry(path).features;
+  if (found) return found;
+  const features = await compute();
+  await writeAtomic(path, serialise(pendingFloats({ features })));
+  return features;
+}
+
 /** Features on disk, by tower and image content, so that renaming or copying an image costs nothing. */
 export class FeatureCache {
   readonly #tower: Tower;

@@ -40,8 +40,11 @@ export interface CompactOptions {
 }
 
 export interface TrainOptions extends EngineOptions, CompactOptions {
-  /** `"adapter"` for SmolVLM, or `"compact"`. The default is the family of `from`, else `"adapter"` unless `unpaired`. */
-  family?: "adapter" | "compact";
+  /**
+   * `"adapter"` for SmolVLM, `"compact"`, or `"translator"`, which learns a language from translated captions.
+   * The default is the family of `from`, else `"adapter"` unless `unpaired`.
+   */
+  family?: "adapter" | "compact" | "translator";
   /** The model folder to write. A run that was stopped goes on from the checkpoint in it. */
   out: string;
   /** Where the model starts: a backbone such as `"base"` (the default) or `"base-500m"`, a shipped model, or a model folder. */
@@ -65,11 +68,11 @@ export interface TrainOptions extends EngineOptions, CompactOptions {
   preferences?: boolean;
   /** Leave out images that are missing or broken, instead of refusing to start. */
   skipBad?: boolean;
-  /** Passes over the data. The default is 3, 5 in the compact family, or 30 for LaBERT, unless `minutes` is given. */
+  /** Passes over the data. The default is 3, 5 in the compact family, 8 for a translator, or 30 for LaBERT, unless `minutes` is given. */
   epochs?: number;
   /** Fits the schedule to this much time. With `epochs` too, whichever comes first ends it. */
   minutes?: number;
-  /** Images in a step. The default is 3, 16 in the compact family, or 64 for LaBERT. */
+  /** Images in a step. The default is 3, 16 in the compact family, 32 for a translator, or 64 for LaBERT. */
   batch?: number;
   /** The peak learning rate. The default is 0.0015 for a new adapter, and lower with `from` or `preferences`. */
   rate?: number;
@@ -134,7 +137,7 @@ const COMPACT_FIELDS: Record<keyof CompactOptions, z.ZodType> = {
 export const TRAIN_FIELDS: Record<keyof TrainOptions, z.ZodType> = {
   ...ENGINE_FIELDS,
   ...COMPACT_FIELDS,
-  family: oneOf(["adapter", "compact"]),
+  family: oneOf(["adapter", "compact", "translator"]),
   out: text,
   from: text,
   images: text,
@@ -171,7 +174,16 @@ export function refuseNeedless(options: TrainOptions): void {
     throw new CutlineError("invalid_argument", "balanceLevels cannot be combined with extended data");
 }
 
-export function refuseOtherFamily(options: TrainOptions, family: "adapter" | "compact"): void {
+const NEED_IMAGES = "images split columns dev extended balanceLevels preferences skipBad rank".split(" ");
+
+/** The command line gives `columns` as an empty object where there are none. */
+function isGiven(value: unknown): boolean {
+  return typeof value === "object" && value !== null ? Object.keys(value).length > 0 : value !== undefined;
+}
+
+export function refuseOtherFamily(options: TrainOptions, family: TrainOptions["family"]): void {
+  const idle = family === "translator" && NEED_IMAGES.find((name) => isGiven(options[name as keyof TrainOptions]));
+  if (idle) throw new CutlineError("invalid_argument", `${idle} is not an option of the family "translator"`);
   const [other, names] =
     family === "compact" ? ["adapter", ["rank", "preferences"]] : ["compact", Object.keys(COMPACT_FIELDS)];
   const given = names.find((name) => options[name as keyof TrainOptions] !== undefined);

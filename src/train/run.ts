@@ -33,8 +33,16 @@ import {
 } from "./options.js";
 import { balancedOrder, shuffledOrder } from "./schedule.js";
 import { type Outline, runStages } from "./stages.js";
+import { translatorCurriculum } from "./translator/curriculum.js";
 
 const CHECKPOINT = "checkpoint.safetensors";
+/** What the option `family` calls each kind of model folder. */
+const FAMILY_OPTION = {
+  "smolvlm-adapter": "adapter",
+  "encoder-decoder": "compact",
+  labert: "compact",
+  translator: "translator",
+} as const;
 const START = "starting weights";
 
 /** Training may begin in a new or empty folder, or go on in one that has a checkpoint. It never replaces a user's files. */
@@ -54,10 +62,11 @@ async function checkFolder(out: string): Promise<string[]> {
 async function curriculumOf(data: string, options: TrainOptions, starts: Starts): Promise<Curriculum> {
   const folder = starts.folderOf(options.from ?? "base");
   const start = folder && (await familyOf(folder));
-  const inherited = start && (start === "smolvlm-adapter" ? "adapter" : "compact");
+  const inherited = start && FAMILY_OPTION[start];
   if (inherited) refuseChange(options, "family", inherited);
   const family = inherited || options.family || (options.unpaired || options.network ? "compact" : "adapter");
   refuseOtherFamily(options, family);
+  if (family === "translator") return translatorCurriculum(data, options, folder);
   if (options.network === "labert" || start === "labert") return labertCurriculum(data, options, starts);
   return (family === "compact" ? compactCurriculum : adapterCurriculum)(data, options, starts);
 }

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { LIMITS } from "../../controls/table.js";
-import { LANGS } from "../../languages/index.js";
 import type { Alternative, Caption } from "../../models/caption.js";
 import { type JsonSchema, PARAMETERS } from "./parameters.js";
 
@@ -41,7 +40,7 @@ export const ANSWERS = {
     models: z.array(
       z.object({
         name: z.string(),
-        languages: z.array(z.enum(LANGS)).readonly(),
+        languages: z.array(z.string()).readonly(),
         styles: z.array(z.string()).readonly().describe("The styles that it writes, its default first."),
         reads: z.array(z.string()).readonly().describe("Which of subject and context it was trained with."),
         refuses: z.array(z.string()).readonly().describe("The controls that it cannot keep."),
