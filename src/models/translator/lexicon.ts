@@ -7,8 +7,10 @@ import { isLiteral, type Word } from "./english.js";
 export const JOINT = "‿";
 /** The function word that ends a translation. */
 export const END = "";
-/** A word is offered in at most this many of the forms that it was seen in. */
-const MOST_SEEN = 14;
+/** A form with less than this share of its word's uses is offered only beside the neighbours that call for it. */
+const RARE = 0.01;
+/** A word that was seen this often has shown its forms, so the rules make up none for it. */
+const WELL_KNOWN = 60;
 /** An English word that the glossary lacks may be there with another of these endings. */
 const ENDINGS = ["", "s", "es", "e", "y", "ies", "ing", "ed"];
 
@@ -190,6 +192,7 @@ export class Lexicon {
     const known = this.#offers.get(key);
     if (known) return known;
     const seen = (this.#seen.get(key) ?? []).filter(([form]) => form !== "");
+    const total = seen.reduce((sum, [, count]) => sum + count, 0);
     const found = new Map(seen.map(([form]) => [form, { gender: this.#genders.get(form) ?? "", why: [] as string[] }]));
     const add = (form: string, gender: string, ...why: string[]): void => {
       if (!found.get(form)?.why.length) found.set(form, { gender, why });
@@ -199,10 +202,10 @@ export class Lexicon {
       for (const [cut, ending, share] of kinds.map((kind) => this.#rules.get(kind)).find(Boolean) ?? []) {
         const form = before + word.slice(0, word.length - cut.length) + ending + after;
         const why = [`rule ${cut}>${ending} ${gender}`, `odds ${logScale(share)} ${this.#genders.has(form)}`];
-        if (word.endsWith(cut)) add(form, gender, ...why, `borrowed ${!this.lists(key)}`);
+        const trusted = total < WELL_KNOWN || this.#genders.has(form);
+        if (word.endsWith(cut) && trusted) add(form, gender, ...why, `borrowed ${!this.lists(key)}`);
       }
     }
-    const total = seen.reduce((sum, [, count]) => sum + count, 0);
     const offers = [...found].map(([form, { gender, why }], rank) => {
       const [, count = 0, neighbours = []] = seen[rank] ?? [];
       const akin = seen.reduce((sum, [other, times]) => sum + (areAkin(form, other) ? times : 0), 0);
@@ -211,7 +214,7 @@ export class Lexicon {
         ...why,
         `seen ${logScale(count / (total + 1))} of ${logScale(total) >> 1}`,
         `akin ${logScale(akin / (total + 1))} of ${logScale(total)} ${why.length > 0}`,
-        ...(why.length === 0 && rank >= MOST_SEEN ? ["rare"] : []),
+        ...(why.length === 0 && count < RARE * total ? ["rare"] : []),
       ];
       return { form, gender, features, neighbours, weight: count + akin + (why[0] === "listed 0" ? 2.5 : 0) };
     });

@@ -70,13 +70,17 @@ function prepared(pairs: readonly Pair[], glossary: Glossary): Pair[] {
   const listed = [...glossary.values()].flatMap((forms) => forms.flatMap(([form]) => tokensOf(form)));
   const inner = [...listed, ...pairs.flatMap(({ tokens }) => (tokens.at(-1)?.length === 1 ? tokens.slice(1) : []))];
   const [whole, starts] = [tally(inner), tally(inner.map((token) => token.slice(0, 4)))];
+  const capitalNouns = 3 * listed.filter((token) => /^\p{Lu}/u.test(token)).length > listed.length;
   const isSmall = (counts: Map<string, number>, text: string): number =>
     (counts.get(text.toLowerCase()) ?? 0) - (counts.get(text) ?? 0);
   return pairs.map(({ words, tokens }) => {
     const heads = entriesOf(words, glossary).flatMap((entries) => entries.filter(({ length }) => length === 1).flat());
     const [first, ...rest] = tokens.flatMap((token) => compoundParts(token, heads));
-    const small =
-      /^\p{Lu}[^\p{Lu}]*$/u.test(first) && (isSmall(whole, first) || isSmall(starts, first.slice(0, 4))) > 0;
+    const [bare, isName] = [first.replace(/[-‿]$/, ""), words.some(({ text }) => text === first)];
+    // With no other sign, only a German noun keeps its capital, and an adjective would stand before one.
+    const guess = !isName && (!capitalNouns || (bare === first && /^\p{Lu}/u.test(rest[0] ?? ""))) ? 1 : 0;
+    const evidence = isSmall(whole, bare) || guess || isSmall(starts, bare.slice(0, 4));
+    const small = /^\p{Lu}[^\p{Lu}]*$/u.test(first) && evidence > 0;
     return { words, tokens: [small ? first.toLowerCase() : first, ...rest] };
   });
 }
@@ -138,7 +142,7 @@ function linked({ words, tokens }: Pair, glossary: Glossary, dice: ReturnType<ty
 }
 
 /** A short token that is left unlinked in one of this many pairs is a function word. */
-const FREE_ONE_IN = 400;
+const FREE_ONE_IN = 800;
 
 export function align(all: readonly Pair[], glossary: Glossary): Aligned[] {
   const pairs = prepared(all, glossary);

@@ -38,7 +38,7 @@ export async function readPairs(path: string): Promise<Pairs> {
   for await (const { line, fields, error } of readRows(path, rule)) {
     if (error) throw error;
     const names = [...fields.keys()];
-    const foreign = names.filter(isForeign);
+    const foreign = names.filter((name) => name === lang || isForeign(name));
     lang ??= foreign[0];
     if (!lang || foreign.some((name) => name !== lang))
       throw dataError(path, line, `expected one language beside "en", but found ${foreign.join(", ") || "none"}`);
