@@ -47,7 +47,7 @@ export function addTrainCommand(program: Command): void {
     )
     .option(
       "--epochs <n>",
-      "passes over the data: 3 (compact: 5, translator: 8, labert: 30) unless --minutes is given",
+      "passes over the data: 3 (compact: 5, translator: 4, labert: 30) unless --minutes is given",
       numeric,
     )
     .option("--minutes <n>", "fit the schedule to this much time", numeric)

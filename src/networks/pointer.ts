@@ -101,7 +101,7 @@ export class Pointer extends Transformer<typeof POINTER_SIZE> {
     const final = this.norm(mlp(add(x, this.linear(noun, "noun.value")), "agree"), "word.norm");
 
     const forms = reshape(mul(bags.optionBags, width ** -0.5), ["batch", "options", width], slotOf);
-    const senses = flip(sum(mul(matmul(slotOf, by("slots", this.linear(memory, "sense"))), forms), [-1]));
+    const senses = flip(sum(mul(matmul(slotOf, by("slots", drop(this.linear(memory, "sense")))), forms), [-1]));
     const fits = add(matmul(by("steps", final), flip(forms)), add(senses, input("optionMask", senses.shape)));
     const scores = add(fits, matmul(point(final, "word"), flip(slotOf)));
     const flat = (y: Tensor, like: Tensor): Tensor => logSoftmax(reshape(y, [BAGS.stepBags, y.shape[2]], like));

@@ -102,8 +102,9 @@ export class Safetensors {
 
   #floats(name: string, first: number, count: number): Float32Array {
     const { dtype, offset } = this.entry(name);
-    if (dtype !== "F32" && dtype !== "BF16") throw this.#broken(`${name} is ${dtype}, not F32 or BF16`);
+    if (!["F32", "BF16", "I8"].includes(dtype)) throw this.#broken(`${name} is ${dtype}, not F32 or BF16`);
     const bytes = this.#bytes(offset + first * ELEMENT_BYTES[dtype], count * ELEMENT_BYTES[dtype]);
+    if (dtype === "I8") return Float32Array.from(new Int8Array(bytes));
     return dtype === "F32" ? new Float32Array(bytes) : fromBfloat16(new Uint16Array(bytes));
   }
 

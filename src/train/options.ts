@@ -68,7 +68,7 @@ export interface TrainOptions extends EngineOptions, CompactOptions {
   preferences?: boolean;
   /** Leave out images that are missing or broken, instead of refusing to start. */
   skipBad?: boolean;
-  /** Passes over the data. The default is 3, 5 in the compact family, 8 for a translator, or 30 for LaBERT, unless `minutes` is given. */
+  /** Passes over the data. The default is 3, 5 in the compact family, 4 for a translator, or 30 for LaBERT, unless `minutes` is given. */
   epochs?: number;
   /** Fits the schedule to this much time. With `epochs` too, whichever comes first ends it. */
   minutes?: number;

@@ -79,7 +79,7 @@ function sums(rows: BagRows[Bag], table: Float32Array): Values {
 /** Pads a batch. `ids` numbers the rows of `table`, and a feature that it lacks counts for nothing. */
 export function feedsOf(
   batch: readonly Translation[],
-  ids: ReadonlyMap<string, number>,
+  ids: Pick<ReadonlyMap<string, number>, "get">,
   table: Values,
 ): { feeds: Feeds; rows: BagRows; steps: number } {
   const most = (count: (each: Translation) => number): number => Math.max(...batch.map(count));

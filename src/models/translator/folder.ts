@@ -5,6 +5,7 @@ import { writeAtomic } from "../../core/atomic.js";
 import { languageName } from "../../languages/tags.js";
 import { pointerShapes } from "../../networks/pointer.js";
 import type { Tensors } from "../../tensor/optimisers.js";
+import { type Pending, serialise } from "../../tensor/safetensors.js";
 import {
   exactly,
   fileDigest,
@@ -13,7 +14,6 @@ import {
   readJsonFile,
   readParameters,
   type TrainingRecord,
-  writeParameters,
   writeSummary,
 } from "../folder.js";
 import { READER_VARIANT, T5 } from "./english.js";
@@ -43,8 +43,27 @@ export async function languagesIn(folder: string): Promise<string[]> {
 
 export async function readLanguage(folder: string, tag: string): Promise<SavedLanguage> {
   const { features, ...tables } = await readJsonFile(join(folder, `${tag}.json`), WORDS);
-  const parameters = readParameters(join(folder, `${tag}.safetensors`), pointerShapes(features.length));
-  return { tables, features, parameters };
+  const shapes = Object.entries(pointerShapes(features.length));
+  const stored = readParameters(
+    join(folder, `${tag}.safetensors`),
+    Object.fromEntries([...shapes, ...shapes.map(([name]) => [`${name}.step`, [1]])]),
+  );
+  const parameters = shapes.map(([name, shape]) => {
+    const [step] = stored[`${name}.step`].data;
+    return [name, { shape, data: stored[name].data.map((code) => code * step) }];
+  });
+  return { tables, features, parameters: Object.fromEntries(parameters) };
+}
+
+/** Each parameter as eight-bit codes, and the step between two of them. */
+function quantised(parameters: Tensors): Pending[] {
+  return Object.entries(parameters).flatMap(([name, { data, shape }]): Pending[] => {
+    const step = data.reduce((most, value) => Math.max(most, Math.abs(value)), 0) / 127 || 1;
+    return [
+      { name, dtype: "I8", shape, make: () => Int8Array.from(data, (value) => Math.round(value / step)) },
+      { name: `${name}.step`, dtype: "F32", shape: [1], make: () => Float32Array.of(step) },
+    ];
+  });
 }
 
 export async function writeTranslator(
@@ -55,7 +74,7 @@ export async function writeTranslator(
 ): Promise<void> {
   for (const [tag, { tables, features, parameters }] of languages) {
     await writeAtomic(join(folder, `${tag}.json`), JSON.stringify({ ...tables, features }));
-    await writeParameters(join(folder, `${tag}.safetensors`), parameters);
+    await writeAtomic(join(folder, `${tag}.safetensors`), serialise(quantised(parameters)));
   }
   await writeSummary(
     folder,

@@ -1,5 +1,6 @@
 // What each English word can become in one language. The network only chooses among these forms, and orders them.
 import { z } from "zod";
+import { ENGLISH } from "../../languages/english.js";
 import { fold } from "../../text/words.js";
 import { isLiteral, type Word } from "./english.js";
 
@@ -39,11 +40,14 @@ export interface Option {
   readonly form: string;
   readonly gender: string;
   readonly features: readonly string[];
+  /** For a content word, the log of how common this sense is, against its commonest. */
+  readonly prior?: number;
 }
 
 export interface Slot {
   /** Whether its word is usually translated by a word of its own. */
   readonly needed: boolean;
+  readonly isContent?: boolean;
   readonly features: readonly string[];
 }
 
@@ -121,7 +125,7 @@ export function traitsOf(form: string, gender: string): string[] {
 
 const logScale = (value: number): number => Math.max(-6, Math.min(6, Math.round(Math.log2(value))));
 
-type Offer = Omit<Option, "slot"> & { readonly neighbours: readonly string[] };
+type Offer = Omit<Option, "slot"> & { readonly neighbours: readonly string[]; readonly weight: number };
 
 export class Lexicon {
   readonly #glossary: Glossary;
@@ -172,9 +176,12 @@ export class Lexicon {
         .replace(/\d/, "0")} ${at === 0}`;
       const copy = [`copy ${kind} ${offers.length > 0}`, ...(isLiteral(word) ? [`is ${key}`] : traitsOf(text, ""))];
       const same = offers.some(({ form }) => form === text);
-      for (const { form, gender, features, neighbours } of offers) {
+      const isContent = /[\p{L}\p{N}]{2}/u.test(key) && !ENGLISH.dangles(key);
+      for (const { form, gender, features, neighbours, weight } of offers) {
+        const vouched = features.some((name) => /^(listed|rule) /.test(name)) || calledBy(neighbours).length > 0;
+        const prior = isContent && !vouched ? Math.log(weight / offers[0].weight) : 0;
         const all = [...features, ...calledBy(neighbours), ...(form === text ? [`same ${kind}`] : [])];
-        options.push({ slot: at + 1, form, gender, features: all });
+        options.push({ slot: at + 1, form, gender, features: all, prior });
       }
       if (!same) options.push({ slot: at + 1, form: text, gender: "", features: copy });
 
@@ -182,7 +189,7 @@ export class Lexicon {
       const share = left / (seen.reduce((total, [, count]) => total + count, 0) + 1);
       const likeliest = offers[0] ? traitsOf(offers[0].form, offers[0].gender).slice(1, -1) : [];
       const features = [`english ${key}`, `kind ${kind}`, `left out ${logScale(share)}`, ...calledBy(leftBy)];
-      slots.push({ needed: share < 0.5, features: [...features, ...likeliest.map((trait) => `likeliest ${trait}`)] });
+      slots.push({ needed: share < 0.5, isContent, features: [...features, ...likeliest.map((trait) => `likeliest ${trait}`)] });
     }
     return { slots, options };
   }

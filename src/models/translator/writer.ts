@@ -23,6 +23,9 @@ export interface Writer {
 
 /** The log-probability of an ending that the network does not offer, and that a limit may still call for. */
 const LAST_RESORT = -40;
+/** Nats that a sentence pays for each content word that it leaves out. The search would otherwise skip what is hard. */
+const OMISSION = 1.5;
+const STOP = /^[.!?।]$/;
 
 /** The pieces of one translation: its end, the bytes, which spell whatever the rules impose, and then whole words. */
 class Pieces implements Tokenizer {
@@ -86,11 +89,15 @@ function scorerOf(
       const scores = data.subarray((index * steps + chosen.length) * shape[1]);
       const [row, spelled] = [rows[index], new Map<number, Option>()];
       const opens = chosen.length === 0 && (at > 0 || !goesOn);
-      const ranked = [...sentences[at].sentence.options.entries()].sort(([a], [b]) => scores[a] - scores[b]);
+      const { slots, options } = sentences[at].sentence;
+      const omitted = (last: Option): number =>
+        slots.filter(({ needed, isContent }, place) => needed && isContent && ![...chosen, last].some(({ slot }) => slot === place)).length;
+      const ranked = [...options.entries()].sort(([a], [b]) => scores[a] - scores[b]);
       for (const [place, option] of ranked) {
         if (option.form === END && at < sentences.length - 1) continue;
         const token = tokenOf(option, chosen.at(-1)?.form ?? "", opens);
-        row[token] += Math.exp(scores[place]);
+        const closes = option.form === END ? !STOP.test(chosen.at(-1)?.form ?? "") : STOP.test(option.form);
+        row[token] += Math.exp(scores[place] + (option.prior ?? 0) - (closes ? OMISSION * omitted(option) : 0));
         spelled.set(token, option);
       }
       row.set(row.map(Math.log));
@@ -106,7 +113,7 @@ function scorerOf(
       steps.map(({ parent, token }) => {
         const { at, chosen, spelled } = tips[parent];
         const option = spelled.get(token);
-        if (option && /^[.!?।]$/.test(option.form) && at < sentences.length - 1) return { at: at + 1, chosen: [] };
+        if (option && STOP.test(option.form) && at < sentences.length - 1) return { at: at + 1, chosen: [] };
         return { at, chosen: option ? [...chosen, option] : chosen };
       }),
     );

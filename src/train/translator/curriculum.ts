@@ -118,7 +118,7 @@ export async function translatorCurriculum(data: string, options: TrainOptions, 
   return {
     examples,
     parameters: firstParameters(features, new Random(options.seed ?? 0), start),
-    defaults: { epochs: 8, batch: 32, rate: 0.003 },
+    defaults: { epochs: 4, batch: 32, rate: 0.002 },
     settings: { lang, glossary: digest([JSON.stringify(tables.glossary)]) },
     learner: (parameters): Promise<Learner> => translatorLearner(lang, { tables, features, parameters }, options),
     write(out, parameters, record): Promise<void> {

@@ -20,8 +20,9 @@ import { constant, input, sizeOf, type Tensor, type Values } from "../../tensor/
 import type { Example } from "../examples.js";
 import type { Learner, Loss, Visit } from "../learner.js";
 
-const WEIGHT_DECAY = 0.1;
-const DROPOUT = 0.15;
+const WEIGHT_DECAY = 0.3;
+/** A few thousand pairs are soon learned by heart, so much is hidden: of the activations, and of the features. */
+const [DROPOUT, FEATURE_DROPOUT] = [0.3, 0.08];
 /** Each row takes one of this many fixed dropout masks, which is much cheaper than drawing its own. */
 const MASKS = 997;
 /** How much finding the next noun counts, beside finding the next word. */
@@ -117,13 +118,15 @@ export async function translatorLearner(
         english,
         chosen: answers.slice(0, -1),
       }));
-      const { feeds, rows, steps } = feedsOf(batch, ids, table);
+      const [{ random }] = some;
+      const get = (name: string): number | undefined => (random.chance(FEATURE_DROPOUT) ? undefined : ids.get(name));
+      const { feeds, rows, steps } = feedsOf(batch, totals ? { get } : ids, table);
       const targets = targetFeeds(
         some.map(({ example }) => example),
         steps,
       );
       const masks = (["slotBags", "stepBags"] as const).map((bag) => {
-        const data = Int32Array.from(rows[bag], () => some[0].random.integer(0, MASKS - 1));
+        const data = Int32Array.from(rows[bag], () => random.integer(0, MASKS - 1));
         return [BAGS[bag], { data, shape: [data.length] }];
       });
       const results = await (totals ? trainer : judge).run({
