@@ -28,6 +28,8 @@ export const TABLES = z.object({
   rules: table(z.tuple([z.string(), z.string(), z.number()])),
   /** The function words and marks that may stand for no English word. */
   free: z.array(z.string()),
+  /** For a class of form, the classes that hardly ever follow it, with the log of how much rarer than chance they are. */
+  clashes: table(z.tuple([z.string(), z.number()])),
 });
 
 export type Tables = z.infer<typeof TABLES>;
@@ -123,6 +125,13 @@ export function traitsOf(form: string, gender: string): string[] {
   ];
 }
 
+/** The classes that a form is in, for the form after it or the one before. */
+export function classesOf({ form, gender }: Pick<Option, "form" | "gender">, side: "first" | "last"): string[] {
+  const word = form.split(/ |(?<=')(?=.)/).at(side === "first" ? 0 : -1) as string;
+  const sound = /^[aeiouyœ]/i.test(word.normalize("NFD")) ? "(vowel)" : /^[^hH\P{L}]/u.test(word) && "(consonant)";
+  return [word, gender && `(${gender})`, side === "first" && sound].filter((name) => typeof name === "string" && name) as string[];
+}
+
 const logScale = (value: number): number => Math.max(-6, Math.min(6, Math.round(Math.log2(value))));
 
 type Offer = Omit<Option, "slot"> & { readonly neighbours: readonly string[]; readonly weight: number };
@@ -131,12 +140,14 @@ export class Lexicon {
   readonly #glossary: Glossary;
   readonly #seen: ReadonlyMap<string, Tables["seen"][number][1]>;
   readonly #rules: ReadonlyMap<string, Tables["rules"][number][1]>;
+  readonly #clashes: ReadonlyMap<string, ReadonlyMap<string, number>>;
   readonly #free: readonly Option[];
   /** Every form in the glossary or the pairs, with its gender if it is known. */
   readonly #genders = new Map<string, string>();
   readonly #offers = new Map<string, Offer[]>();
 
-  constructor({ glossary, seen, rules, free }: Tables) {
+  constructor({ glossary, seen, rules, free, clashes }: Tables) {
+    this.#clashes = new Map(clashes.map(([before, after]) => [before, new Map(after)]));
     [this.#glossary, this.#seen, this.#rules] = [new Map(glossary), new Map(seen), new Map(rules)];
     this.#free = free.map((form) => ({ slot: 0, form, gender: "", features: [`free ${form}`, `is ${form}`] }));
     for (const [form] of seen.flatMap(([, forms]) => forms)) this.#genders.set(form, "");
@@ -145,6 +156,16 @@ export class Lexicon {
   }
 
   readonly lists = (key: string): boolean => this.#glossary.has(key);
+
+  /**
+   * Nats off an option that follows `last`, as "la" before a masculine noun. The network learns only from right
+   * beginnings, so it cannot see for itself that an article was wrong.
+   */
+  clash(last: Option, option: Option): number {
+    const after = classesOf(option, "first");
+    const known = classesOf(last, "last").map((before) => this.#clashes.get(before));
+    return Math.min(0, ...known.flatMap((odds) => after.map((each) => odds?.get(each) ?? 0)));
+  }
 
   /** The English word that most often has this form. */
   englishOf(form: string): string | undefined {

@@ -58,7 +58,7 @@ interface State {
 }
 
 function scorerOf(
-  { ids, table, program }: Writer,
+  { lexicon, ids, table, program }: Writer,
   sentences: readonly Omit<Translation, "chosen">[],
   { style, prefix, mention, lang }: Request,
 ): [Scorer, Tokenizer] {
@@ -97,7 +97,8 @@ function scorerOf(
         if (option.form === END && at < sentences.length - 1) continue;
         const token = tokenOf(option, chosen.at(-1)?.form ?? "", opens);
         const closes = option.form === END ? !STOP.test(chosen.at(-1)?.form ?? "") : STOP.test(option.form);
-        row[token] += Math.exp(scores[place] + (option.prior ?? 0) - (closes ? OMISSION * omitted(option) : 0));
+        const clash = chosen.length > 0 ? lexicon.clash(chosen[chosen.length - 1], option) : 0;
+        row[token] += Math.exp(scores[place] + (option.prior ?? 0) + clash - (closes ? OMISSION * omitted(option) : 0));
         spelled.set(token, option);
       }
       row.set(row.map(Math.log));

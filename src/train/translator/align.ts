@@ -2,6 +2,7 @@
 import { isLiteral, NAME, type Word, withStopsOutside } from "../../models/translator/english.js";
 import {
   areAkin,
+  classesOf,
   END,
   type Glossary,
   JOINT,
@@ -211,7 +212,30 @@ function rulesOf(forms: Counts, glossary: Glossary): Tables["rules"] {
     ]);
 }
 
-/** The rules and free words are those of `whole`, where it is given. */
+/** Two classes clash if chance would put them together this often, and the pairs do so less than this share of that. */
+const [LEAST_EXPECTED, MOST_SHARE] = [6, 0.06];
+
+function clashesOf(aligned: readonly Aligned[], glossary: Glossary): Tables["clashes"] {
+  const genders = new Map([...glossary.values()].flat().filter(([, gender]) => gender));
+  const classes = ({ form }: Link, side: "first" | "last"): string[] =>
+    classesOf({ form, gender: genders.get(form) ?? "" }, side);
+  const neighbours = aligned.flatMap(({ links }) =>
+    links.slice(1).map((link, at) => [classes(links[at], "last"), classes(link, "first")]),
+  );
+  const [befores, afters] = [0, 1].map((side) => [...tally(neighbours.flatMap((pair) => pair[side]))]);
+  const together = tally(neighbours.flatMap(([before, after]) => before.flatMap((a) => after.map((b) => `${a} ${b}`))));
+  const all = befores.map(([before, times]): Tables["clashes"][number] => [
+    before,
+    afters.flatMap(([after, others]): [string, number][] => {
+      const expected = (times * others) / neighbours.length;
+      const found = expected < LEAST_EXPECTED ? Infinity : (together.get(`${before} ${after}`) ?? 0);
+      return found > MOST_SHARE * expected ? [] : [[after, Number(Math.log((found + 0.5) / expected).toFixed(1))]];
+    }),
+  ]);
+  return all.filter(([, after]) => after.length > 0);
+}
+
+/** The rules, free words and clashes are those of `whole`, where it is given. */
 export function tablesOf(aligned: readonly Aligned[], glossary: Glossary, whole?: Tables): Tables {
   const [forms, beside]: Counts[] = [new Map(), new Map()];
   for (const { words, links } of aligned) {
@@ -239,6 +263,7 @@ export function tablesOf(aligned: readonly Aligned[], glossary: Glossary, whole?
         .sort((a, b) => b[1] - a[1])
         .map(([form, times]) => [form, times, [...(callers.get(`${key} ${form}`)?.keys() ?? [])]]),
     ]),
+    clashes: whole?.clashes ?? clashesOf(aligned, glossary),
     rules: whole?.rules ?? rulesOf(forms, glossary),
     free: whole?.free ?? [...new Set(aligned.flatMap(({ links }) => links.filter((l) => !l.slot).map((l) => l.form)))],
   };
