@@ -37,7 +37,7 @@ export interface Controls {
   prefix?: string;
   /**
    * The language of the caption, and so of `mention`, `avoid` and `prefix`.
-   * With no model named, any but `"en"` picks the `multilingual` model. With an endpoint it is any language tag.
+   * With no model named, any but `"en"` picks the `translator` model. With an endpoint it is any language tag.
    */
   lang?: Lang | (string & {});
   /** With an endpoint only: your own guidance, which is added to the prompt. */

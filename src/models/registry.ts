@@ -41,6 +41,12 @@ const SHIPPED: Readonly<Record<string, Shipped>> = {
   default: { routed: true },
   large: { routed: true },
   compact: {},
+  translator: {
+    routed: true,
+    notice:
+      "These captions are translated from English by a small model, and many have a wrong word or a fault of grammar. " +
+      "Have a speaker read them, or use a larger model with --endpoint",
+  },
   multilingual: { routed: true, notice: NON_COMMERCIAL },
 };
 

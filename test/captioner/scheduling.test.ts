@@ -99,7 +99,7 @@ describe("captionMany", () => {
     expect(results.every(({ request }, index) => request === requests[index])).toBe(true);
     expect(results.map(({ caption, error }) => caption?.model ?? error.code)).toEqual([
       "default",
-      "multilingual",
+      "translator",
       "invalid_controls",
       "invalid_argument",
       "file_not_found",

@@ -49,8 +49,8 @@ describe.each([
   });
 });
 
-test("--lang picks the model and says its terms, and a model without the language is wrong usage", async () => {
-  const picked = await cutline("caption", CAT, "--lang", "de", "--json");
+test("it says its terms, and a model without the language is wrong usage", async () => {
+  const picked = await cutline("caption", CAT, "--lang", "de", "--model", "multilingual", "--json");
   expect(jsonLines(picked.stdout)).toMatchObject([{ lang: "de", model: "multilingual" }]);
   expect(picked.stderr).toContain("non-commercial");
   const refused = await cutline("caption", CAT, "--lang", "de", "--model", "compact");
@@ -60,5 +60,5 @@ test("--lang picks the model and says its terms, and a model without the languag
 test("each row of a manifest gets the model for its language", async () => {
   const rows = ["en", "es"].map((lang) => JSON.stringify({ file: `${process.cwd()}/${CAT}`, lang }));
   const { stdout } = await cutline("caption", "--manifest", saved("m.jsonl", rows.join("\n")), "--json");
-  expect(jsonLines(stdout)).toMatchObject([{ model: "default" }, { model: "multilingual", lang: "es" }]);
+  expect(jsonLines(stdout)).toMatchObject([{ model: "default" }, { model: "translator", lang: "es" }]);
 });

@@ -149,11 +149,12 @@ export function captioningTests(open: Open) {
     expect(await written(page)).toMatch(/\b(wo)?man\b/);
     await page.getByLabel("Neutral").check();
     expect(await written(page)).not.toMatch(/\b(wo)?man\b/);
+    await page.route(CAPTIONS, (route) => answer(route, "Eine Person.", { lang: "de" }));
     await page.getByLabel("Language").selectOption("German");
-    expect(await written(page)).toMatch(/^Eine? /);
+    expect(await written(page)).toBe("Eine Person.");
     expect(await captionField(page).getAttribute("lang")).toBe("de");
-    expect(await page.getByLabel("Model").inputValue()).toBe("multilingual");
-    await page.getByText("non-commercial").waitFor();
+    expect(await page.getByLabel("Model").inputValue()).toBe("translator");
+    await page.getByText("translated from English").waitFor();
     await button(page, "Export all").click();
     await page
       .locator(".toast")
@@ -162,7 +163,7 @@ export function captioningTests(open: Open) {
     expect(await page.evaluate("getComputedStyle(document.querySelector('.toast span')).whiteSpace")).toBe("nowrap");
     await page.getByLabel("Language").selectOption("English");
     expect(await page.getByLabel("Model").inputValue()).toBe("compact");
-    expect(await page.getByText("non-commercial").count()).toBe(0);
+    expect(await page.getByText("translated from English").count()).toBe(0);
   });
 
   test("controls that a model refuses are disabled with the reason, and are not sent", async () => {

@@ -85,7 +85,7 @@ describe("captions", () => {
   });
 
   it("come from another shipped model when a request names it, as a refusal of the language advises", async () => {
-    expect((await (await post(server, "lang=fr")).json()).error.message).toMatch(/Send "multilingual" as model$/);
+    expect((await (await post(server, "lang=fr")).json()).error.message).toMatch(/Send "translator" as model$/);
     const caption = await (await post(server, "model=multilingual&lang=fr&words=6")).json();
     expect(caption).toMatchObject({ model: "multilingual", lang: "fr", words: 6 });
     const { models } = await (await fetch(`${server.url}/v1/models`)).json();
