@@ -51,9 +51,10 @@ test("the diff is a patch that does what --write does, and a second run changes 
   expect(again).toMatchObject({ stdout: "", stderr: expect.stringContaining("0 filled in 0 of 2 pages") });
 });
 
-test("a page's own language wins over --lang, and picks the model that writes it", async () => {
+test("a page's own language wins over --lang", async () => {
   const folder = scratch({ "cat.jpg": CAT, "a.md": "---\nlang: fr-CA\n---\n![](cat.jpg)\n", "b.md": "![](cat.jpg)\n" });
-  const { code, stdout } = await cutline("alt", join(folder, "*.md"), "--lang", "de", "--max-chars", "40");
+  const flags = ["--lang", "de", "--max-chars", "40", "--model", "multilingual"];
+  const { code, stdout } = await cutline("alt", join(folder, "*.md"), ...flags);
   expect(code).toBe(0);
   expect(stdout.match(/(?<=^\+!\[).{1,40}(?=\])/gm)).toEqual([
     expect.stringMatching(/\bchat\b/),

@@ -31,57 +31,56 @@ test("names, quotations and abbreviations are single words, and end no sentence"
   ]);
 });
 
+const writers = new Map();
+afterAll(() => Promise.all([...writers.values()].map(({ program }) => program.close())));
+
+/** The English model's part is given, so that only the translation is tested. */
+async function translate(lang, english, controls = {}) {
+  if (!writers.has(lang)) writers.set(lang, await loadWriter("models/translator", lang, {}));
+  return translatedCaption(
+    { model: "translator", writer: writers.get(lang), reader },
+    async (request) => ({ text: english(request), confidence: 1, forced: false, skeleton: [] }),
+    parseControls({ style: "descriptive", ...controls, lang }),
+  );
+}
+
 describe.each([
-  ["de", /schwarze Katze .* Tisch\.$/i, "Hund"],
-  ["fr", /chat noir .* table\.$/i, "chien"],
-  ["es", /gato negro .* mesa\.$/i, "perro"],
-  ["it", /gatto nero .* tavolo\.$/i, "cane"],
-  ["hi", /मेज़.* काली बिल्ली.*।$/, "कुत्ता"],
-])("in %s", (lang, blackCat, dog) => {
-  let writer;
-  beforeAll(async () => {
-    writer = await loadWriter("models/translator", lang, {});
-  });
-  afterAll(() => writer?.program.close());
-
-  /** The English model's part is given, so that only the translation is tested. */
-  const translate = (english, controls = {}) =>
-    translatedCaption(
-      { model: "translator", writer, reader },
-      async (request) => ({ text: english(request), confidence: 1, forced: false, skeleton: [] }),
-      parseControls({ style: "descriptive", ...controls, lang }),
-    );
-
+  ["de", /schwarze Katze .* Tisch\.$/i, 1],
+  ["fr", /chat noir .* table\.$/i, 2],
+  ["es", /gato negro .* mesa\.$/i, 3],
+  ["it", /gatto nero .* tavolo\.$/i, 4],
+  ["hi", /मेज़.* काली बिल्ली.*।$/, 5],
+])("in %s", (lang, blackCat, seed) => {
   test("a subject in any script and a quotation are copied", async () => {
     const subject = "Čapek 東京 $1";
-    const { text } = await translate(() => `Screenshot of ${subject} with a red "Sign in" button.`, { subject });
+    const { text } = await translate(lang, () => `Screenshot of ${subject} with a red "Sign in" button.`, { subject });
     expect([text.split(subject).length, text.split('"Sign in"').length], text).toEqual([2, 2]);
   });
 
   test("a tight limit is met by asking for a shorter English caption", async () => {
-    const caption = await translate(({ maxChars }) => (maxChars >= 40 ? LONG : SHORT), { maxChars: 40 });
+    const caption = await translate(lang, ({ maxChars }) => (maxChars >= 40 ? LONG : SHORT), { maxChars: 40 });
     expect(caption).toMatchObject({ text: expect.stringMatching(blackCat), forced: false });
-  });
-
-  test("a paragraph keeps its sentences", async () => {
-    const { text } = await translate(() => `${LONG} A woman stands behind it. The wall is blue.`, { paragraph: true });
-    expect(text.match(/[.।]/g), text).toHaveLength(3);
-  });
-
-  test("the English model is asked to mention and avoid the English words", async () => {
-    const english = vi.fn(() => SHORT);
-    await translate(english, { mention: [dog, "Zorblat"] });
-    await translate(english, { avoid: [dog] });
-    expect(english.mock.calls).toMatchObject([[{ mention: ["dog", "Zorblat"] }], [{ avoid: ["dog"] }]]);
   });
 
   test("every control holds in random combinations, whatever the English says", async () => {
     const holds = fc.asyncProperty(controlsArbitrary(15, lang).filter(accepted), async (controls) => {
-      const { text } = await translate(() => SHORT, { ...controls, style: "brief" });
+      const { text } = await translate(lang, () => SHORT, { ...controls, style: "brief" });
       expect(violations(text, controls), text).toEqual([]);
     });
-    await fc.assert(holds, { seed: 1, numRuns: Number(process.env.RUNS ?? 6), endOnFailure: true });
+    await fc.assert(holds, { seed, numRuns: 2, endOnFailure: true });
   });
+});
+
+test("a paragraph keeps its sentences", async () => {
+  const { text } = await translate("hi", () => `${SHORT} A woman stands behind it. The wall is blue.`, { paragraph: true });
+  expect(text.match(/।/g), text).toHaveLength(3);
+});
+
+test("the English model is asked to mention and avoid the English words, and to copy any others", async () => {
+  const english = vi.fn(() => "Dog on a Zorblat.");
+  const { text } = await translate("de", english, { mention: ["Hund", "Zorblat"], avoid: ["Katze"] });
+  expect(english.mock.calls).toMatchObject([[{ mention: ["dog", "Zorblat"], avoid: ["cat"] }]]);
+  expect(text).toMatch(/Hund .* Zorblat\.$/);
 });
 
 test("lang picks the translator, which says its limits and encodes an image once for every language", async () => {

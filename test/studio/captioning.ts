@@ -2,7 +2,9 @@ import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 import {
   addPhrase,
+  answer,
   button,
+  CAPTIONS,
   captionField,
   eventually,
   expectAccessible,
