@@ -12,6 +12,10 @@ export const END = "";
 const RARE = 0.01;
 /** A word that was seen this often has shown its forms, so the rules make up none for it. */
 const WELL_KNOWN = 60;
+/** How much it counts that a sense is rare. The network alone trusts its own sense of word order too much. */
+const PRIOR = 1.5;
+/** A sense that the glossary does not list must outweigh this much evidence for those that it does. */
+const LISTED = 10;
 /** An English word that the glossary lacks may be there with another of these endings. */
 const ENDINGS = ["", "s", "es", "e", "y", "ies", "ing", "ed"];
 
@@ -44,6 +48,7 @@ export interface Option {
   readonly features: readonly string[];
   /** For a content word, the log of how common this sense is, against its commonest. */
   readonly prior?: number;
+  readonly isContent?: boolean;
 }
 
 export interface Slot {
@@ -132,6 +137,10 @@ export function classesOf({ form, gender }: Pick<Option, "form" | "gender">, sid
   return [word, gender && `(${gender})`, side === "first" && sound].filter((name) => typeof name === "string" && name) as string[];
 }
 
+function isContentWord(key: string): boolean {
+  return /[\p{L}\p{N}]{2}/u.test(key) && !ENGLISH.dangles(key);
+}
+
 const logScale = (value: number): number => Math.max(-6, Math.min(6, Math.round(Math.log2(value))));
 
 type Offer = Omit<Option, "slot"> & { readonly neighbours: readonly string[]; readonly weight: number };
@@ -158,13 +167,15 @@ export class Lexicon {
   readonly lists = (key: string): boolean => this.#glossary.has(key);
 
   /**
-   * Nats off an option that follows `last`, as "la" before a masculine noun. The network learns only from right
+   * Nats off an option that follows those `chosen`, as "la" before a masculine noun. The network learns only from right
    * beginnings, so it cannot see for itself that an article was wrong.
    */
-  clash(last: Option, option: Option): number {
-    const after = classesOf(option, "first");
-    const known = classesOf(last, "last").map((before) => this.#clashes.get(before));
-    return Math.min(0, ...known.flatMap((odds) => after.map((each) => odds?.get(each) ?? 0)));
+  clash(chosen: readonly Option[], option: Option): number {
+    const odds = (last: Option | undefined, classes: readonly string[]): number[] =>
+      (last ? classesOf(last, "last") : []).flatMap((a) => classes.map((b) => this.#clashes.get(a)?.get(b) ?? 0));
+    const [last, earlier] = chosen.toReversed();
+    const overAdjective = last?.isContent && !last.gender && !earlier?.gender;
+    return Math.min(0, ...odds(last, classesOf(option, "first")), ...odds(earlier, overAdjective ? [`(${option.gender})`] : []));
   }
 
   /** The English word that most often has this form. */
@@ -197,12 +208,13 @@ export class Lexicon {
         .replace(/\d/, "0")} ${at === 0}`;
       const copy = [`copy ${kind} ${offers.length > 0}`, ...(isLiteral(word) ? [`is ${key}`] : traitsOf(text, ""))];
       const same = offers.some(({ form }) => form === text);
-      const isContent = /[\p{L}\p{N}]{2}/u.test(key) && !ENGLISH.dangles(key);
+      const isContent = isContentWord(key);
       for (const { form, gender, features, neighbours, weight } of offers) {
-        const vouched = features.some((name) => /^(listed|rule) /.test(name)) || calledBy(neighbours).length > 0;
-        const prior = isContent && !vouched ? Math.log(weight / offers[0].weight) : 0;
+        const listed = features.some((name) => /^(listed|rule) /.test(name));
+        const called = around.some((each) => neighbours.includes(each) && isContentWord(each.slice(1)));
+        const prior = isContent && !listed && !called ? PRIOR * Math.log(weight / (offers[0].weight + (this.lists(key) ? LISTED : 0))) : 0;
         const all = [...features, ...calledBy(neighbours), ...(form === text ? [`same ${kind}`] : [])];
-        options.push({ slot: at + 1, form, gender, features: all, prior });
+        options.push({ slot: at + 1, form, gender, features: all, prior, isContent });
       }
       if (!same) options.push({ slot: at + 1, form: text, gender: "", features: copy });
 

@@ -69,7 +69,9 @@ function scorerOf(
     const spelled = spelledAfter(before, form);
     if (features.includes("is {name}")) return pieces.tokenOf(spelled);
     if (style === "tags") return pieces.tokenOf(spelled.toLowerCase());
-    return pieces.tokenOf(opens ? spelled.replace(/^ \p{Ll}(?!\p{Lu})/u, (start) => start.toUpperCase()) : spelled);
+    // A word that is left in English is nearly always a noun.
+    const capital = opens || (LANGUAGES[lang].spelling.capitalNouns && features[0].startsWith("copy a"));
+    return pieces.tokenOf(capital ? spelled.replace(/^ \p{Ll}(?!\p{Lu})/u, (start) => start.toUpperCase()) : spelled);
   };
   // Every row must have room for every token, so all are numbered first.
   for (const option of sentences.flatMap(({ sentence }) => sentence.options))
@@ -97,7 +99,7 @@ function scorerOf(
         if (option.form === END && at < sentences.length - 1) continue;
         const token = tokenOf(option, chosen.at(-1)?.form ?? "", opens);
         const closes = option.form === END ? !STOP.test(chosen.at(-1)?.form ?? "") : STOP.test(option.form);
-        const clash = chosen.length > 0 ? lexicon.clash(chosen[chosen.length - 1], option) : 0;
+        const clash = lexicon.clash(chosen, option);
         row[token] += Math.exp(scores[place] + (option.prior ?? 0) + clash - (closes ? OMISSION * omitted(option) : 0));
         spelled.set(token, option);
       }

@@ -213,7 +213,7 @@ function rulesOf(forms: Counts, glossary: Glossary): Tables["rules"] {
 }
 
 /** Two classes clash if chance would put them together this often, and the pairs do so less than this share of that. */
-const [LEAST_EXPECTED, MOST_SHARE] = [6, 0.06];
+const [LEAST_EXPECTED, MOST_SHARE] = [3, 0.06];
 
 function clashesOf(aligned: readonly Aligned[], glossary: Glossary): Tables["clashes"] {
   const genders = new Map([...glossary.values()].flat().filter(([, gender]) => gender));
