@@ -72,7 +72,9 @@ describe.each([
 });
 
 test("a paragraph keeps its sentences", async () => {
-  const { text } = await translate("hi", () => `${SHORT} A woman stands behind it. The wall is blue.`, { paragraph: true });
+  const { text } = await translate("hi", () => `${SHORT} A woman stands behind it. The wall is blue.`, {
+    paragraph: true,
+  });
   expect(text.match(/।/g), text).toHaveLength(3);
 });
 
@@ -91,7 +93,11 @@ test("lang picks the translator, which says its limits and encodes an image once
     const requests = ["de", "fr"].map((lang) => ({ image: "samples/cat.jpg", lang, subject: "Chelsea" }));
     for (const { image, ...controls } of requests) {
       const text = expect.stringContaining("Chelsea");
-      expect(await captioner.caption(image, controls)).toMatchObject({ model: "translator", lang: controls.lang, text });
+      expect(await captioner.caption(image, controls)).toMatchObject({
+        model: "translator",
+        lang: controls.lang,
+        text,
+      });
     }
     expect(submit.mock.settledResults.map(({ value }) => value.reused)).toEqual([false, true]);
     expect(onStatus).toHaveBeenCalledWith(expect.stringContaining("--endpoint"));

@@ -134,7 +134,9 @@ export function traitsOf(form: string, gender: string): string[] {
 export function classesOf({ form, gender }: Pick<Option, "form" | "gender">, side: "first" | "last"): string[] {
   const word = form.split(/ |(?<=')(?=.)/).at(side === "first" ? 0 : -1) as string;
   const sound = /^[aeiouyœ]/i.test(word.normalize("NFD")) ? "(vowel)" : /^[^hH\P{L}]/u.test(word) && "(consonant)";
-  return [word, gender && `(${gender})`, side === "first" && sound].filter((name) => typeof name === "string" && name) as string[];
+  return [word, gender && `(${gender})`, side === "first" && sound].filter(
+    (name) => typeof name === "string" && name,
+  ) as string[];
 }
 
 function isContentWord(key: string): boolean {
@@ -175,7 +177,11 @@ export class Lexicon {
       (last ? classesOf(last, "last") : []).flatMap((a) => classes.map((b) => this.#clashes.get(a)?.get(b) ?? 0));
     const [last, earlier] = chosen.toReversed();
     const overAdjective = last?.isContent && !last.gender && !earlier?.gender;
-    return Math.min(0, ...odds(last, classesOf(option, "first")), ...odds(earlier, overAdjective ? [`(${option.gender})`] : []));
+    return Math.min(
+      0,
+      ...odds(last, classesOf(option, "first")),
+      ...odds(earlier, overAdjective ? [`(${option.gender})`] : []),
+    );
   }
 
   /** The English word that most often has this form. */
@@ -212,7 +218,10 @@ export class Lexicon {
       for (const { form, gender, features, neighbours, weight } of offers) {
         const listed = features.some((name) => /^(listed|rule) /.test(name));
         const called = around.some((each) => neighbours.includes(each) && isContentWord(each.slice(1)));
-        const prior = isContent && !listed && !called ? PRIOR * Math.log(weight / (offers[0].weight + (this.lists(key) ? LISTED : 0))) : 0;
+        const prior =
+          isContent && !listed && !called
+            ? PRIOR * Math.log(weight / (offers[0].weight + (this.lists(key) ? LISTED : 0)))
+            : 0;
         const all = [...features, ...calledBy(neighbours), ...(form === text ? [`same ${kind}`] : [])];
         options.push({ slot: at + 1, form, gender, features: all, prior, isContent });
       }
@@ -222,7 +231,11 @@ export class Lexicon {
       const share = left / (seen.reduce((total, [, count]) => total + count, 0) + 1);
       const likeliest = offers[0] ? traitsOf(offers[0].form, offers[0].gender).slice(1, -1) : [];
       const features = [`english ${key}`, `kind ${kind}`, `left out ${logScale(share)}`, ...calledBy(leftBy)];
-      slots.push({ needed: share < 0.5, isContent, features: [...features, ...likeliest.map((trait) => `likeliest ${trait}`)] });
+      slots.push({
+        needed: share < 0.5,
+        isContent,
+        features: [...features, ...likeliest.map((trait) => `likeliest ${trait}`)],
+      });
     }
     return { slots, options };
   }

@@ -93,7 +93,10 @@ function scorerOf(
       const opens = chosen.length === 0 && (at > 0 || !goesOn);
       const { slots, options } = sentences[at].sentence;
       const omitted = (last: Option): number =>
-        slots.filter(({ needed, isContent }, place) => needed && isContent && ![...chosen, last].some(({ slot }) => slot === place)).length;
+        slots.filter(
+          ({ needed, isContent }, place) =>
+            needed && isContent && ![...chosen, last].some(({ slot }) => slot === place),
+        ).length;
       const ranked = [...options.entries()].sort(([a], [b]) => scores[a] - scores[b]);
       for (const [place, option] of ranked) {
         if (option.form === END && at < sentences.length - 1) continue;
