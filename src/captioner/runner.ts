@@ -46,7 +46,7 @@ interface Loaded {
 /** Runs models in this process. A network's pass blocks the event loop. */
 export class LocalRunner implements Runner {
   readonly #options: RunnerOptions;
-  /** By name and folder, since a user's folder may have the name of a translator's pivot. */
+  /** By folder, so that two names share one copy. A model with no folder goes by its name. */
   readonly #models = new Map<string, Promise<Loaded>>();
   readonly #running = new Set<Promise<unknown>>();
 
@@ -55,7 +55,7 @@ export class LocalRunner implements Runner {
   }
 
   load(info: ModelInfo, signal?: AbortSignal): Promise<Loaded> {
-    const key = `${info.name} ${info.folder}`;
+    const key = info.folder ?? info.name;
     let loading = this.#models.get(key);
     if (!loading) {
       loading = this.#load(info, signal);

@@ -80,23 +80,23 @@ export function familyOf(folder: string): Promise<keyof typeof FOLDER_FAMILIES> 
   return kindOf(folder, Object.keys(FOLDER_FAMILIES)) as Promise<keyof typeof FOLDER_FAMILIES>;
 }
 
+/** The model whose captions translators read: the one that a request for English alt text would go to. */
+async function pivotModel(): Promise<ModelInfo> {
+  const names = Object.keys(SHIPPED).filter((name) => SHIPPED[name].routed && name !== "translator");
+  return route(await namedModels(names), { lang: "en", style: "descriptive" });
+}
+
 /** Finds out what a model can do, without loading it. */
 async function describeModel<Source extends ModelSource>(source: Source): Promise<Source & ModelInfo> {
-  return { ...USUAL_ABILITIES, ...source, ...(await FAMILIES[source.family].describe(source)) };
+  const whole = source.family === "translator" ? { ...source, pivot: await pivotModel() } : source;
+  return { ...USUAL_ABILITIES, ...whole, ...(await FAMILIES[source.family].describe(whole)) };
 }
 
 async function modelAt(model: string, folder?: string): Promise<ModelInfo> {
   if (folder === undefined) return describeModel({ name: model, family: "backbone" });
   const name = basename(resolve(folder));
   const notice = resolve(folder) === shippedFolder(name) ? SHIPPED[name].notice : undefined;
-  const family = await familyOf(folder);
-  return describeModel({ name, folder, notice, family, ...(family === "translator" && { pivot: await pivotModel() }) });
-}
-
-/** The model whose captions translators read: the one that a request for English alt text would go to. */
-async function pivotModel(): Promise<ModelInfo> {
-  const names = Object.keys(SHIPPED).filter((name) => SHIPPED[name].routed && name !== "translator");
-  return route(await namedModels(names), { lang: "en", style: "descriptive" });
+  return describeModel({ name, folder, notice, family: await familyOf(folder) });
 }
 
 /** The model that the user means by this name or folder. */
