@@ -76,10 +76,11 @@ function corrected(asked: Lengths, english: string, text: string, request: Reque
   const step = Math.sign(missing) * Math.max(1, Math.round((Math.abs(missing) * englishWords) / Math.max(1, words)));
   const aim = Math.min(LIMITS.words, Math.max(1, englishWords + step));
   const slack = Math.floor((max - min) / 2);
+  const chars = Math.min(countChars(english), asked.maxChars ?? Infinity);
   const range = step > 0 ? [aim, Math.min(LIMITS.words, aim + slack)] : [Math.max(1, aim - slack), aim];
   return {
     words: missing ? { min: range[0], max: range[1] } : asked.words,
-    maxChars: excess > 1 ? Math.max(1, Math.floor(countChars(english) / excess)) : asked.maxChars,
+    maxChars: excess > 1 ? Math.max(1, Math.floor(chars / excess)) : asked.maxChars,
     maxTokens: asked.maxTokens,
   };
 }
