@@ -19,7 +19,10 @@ export interface Answer extends Pick<Place, "target" | "repeat"> {
   readonly forbidden: readonly number[];
 }
 
-/** An image's sequences as one pass of the decoder, each a branch from the image. With `random`, they get decoys. */
+/**
+ * An image's sequences as one pass of the decoder, each a branch from the image. Texts for the same request share
+ * their tokens for as long as they agree. With `random`, they get decoys.
+ */
 export function pack(
   sequences: readonly Sequence[],
   encoding: SmolVlmEncoding,
@@ -29,47 +32,48 @@ export function pack(
   const nodes: Node[] = [];
   const states: DecodingState[] = [];
   const answers: Answer[] = [];
+  const children = new Map<Node | undefined, Map<string, Node>>();
+  const nodeAfter = (parent: Node | undefined, token: number, state: DecodingState): Node => {
+    const siblings = children.get(parent) ?? new Map<string, Node>();
+    children.set(parent, siblings);
+    const key = JSON.stringify([token, state]);
+    const known = siblings.get(key);
+    if (known) return known;
+    const [node] = encoding.branch([token], parent);
+    siblings.set(key, node);
+    nodes.push(node);
+    states.push(state);
+    return node;
+  };
+
   for (const [sequence, { request, text, planned, draft }] of sequences.entries()) {
     const prompt = steering.prompt(request);
-    const places = placesOf(tokenizer, text, random);
     const planning = planned ? steering.planning : undefined;
     const planStart = planning?.prompt(request).length ?? Infinity;
     const planEnd = planning ? prompt.indexOf(planning.end, planStart) : -1;
 
     const opening = { request, text: "" };
-    for (const [at, node] of encoding.branch(prompt).entries()) {
-      nodes.push(node);
-      states.push(opening);
-      if (at + 1 === prompt.length)
-        answers.push({ sequence, node, target: places[0].token, forbidden: forbiddenAt(opening) });
-      else if (at + 1 >= planStart && at + 1 <= planEnd)
-        answers.push({ sequence, node, target: prompt[at + 1], forbidden: [] });
+    const prompted: Node[] = [];
+    for (const [at, token] of prompt.entries()) {
+      prompted.push(nodeAfter(prompted[at - 1], token, opening));
+      if (at + 1 >= planStart && at + 1 <= planEnd)
+        answers.push({ sequence, node: prompted[at], target: prompt[at + 1], forbidden: [] });
     }
-    const first = nodes.length;
-    for (const { parent, token, text: written, target, repeat } of places) {
-      const [node] = encoding.branch([token], nodes[first + parent]);
-      const state = { request, text: written };
-      nodes.push(node);
-      states.push(state);
-      if ((target ?? repeat) !== undefined)
-        answers.push({ sequence, node, target, repeat, forbidden: forbiddenAt(state) });
-    }
-    if (draft === undefined) continue;
-
-    // The draft branches off where it first differs, and the tokens that it shares are answered from the same nodes.
-    const drafted = placesOf(tokenizer, draft);
-    let parent = nodes[first - 1];
-    let shared = true;
-    answers.push({ sequence, node: parent, target: drafted[0].token, rejected: true, forbidden: [] });
-    for (const [at, { token, text: written, target }] of drafted.entries()) {
-      shared &&= places[at]?.token === token && places[at].target !== undefined;
-      parent = shared ? nodes[first + at] : encoding.branch([token], parent)[0];
-      if (!shared) {
-        nodes.push(parent);
-        states.push({ request, text: written });
+    const cue = prompted[prompt.length - 1];
+    const answer = (places: readonly Place[], rejected: boolean): void => {
+      const forbidden = (state: DecodingState): number[] => (rejected ? [] : forbiddenAt(state));
+      answers.push({ sequence, node: cue, target: places[0].token, rejected, forbidden: forbidden(opening) });
+      const placed: Node[] = [];
+      for (const { parent, token, text: written, target, repeat } of places) {
+        const state = { request, text: written };
+        const node = nodeAfter(placed[parent] ?? cue, token, state);
+        placed.push(node);
+        if ((target ?? repeat) === undefined) continue;
+        answers.push({ sequence, node, target, ...(!rejected && { repeat }), rejected, forbidden: forbidden(state) });
       }
-      answers.push({ sequence, node: parent, target, rejected: true, forbidden: [] });
-    }
+    };
+    answer(placesOf(tokenizer, text, random), false);
+    if (draft !== undefined) answer(placesOf(tokenizer, draft), true);
   }
   const asked = answers.map(({ node }) => node);
   const forbidden = answers.map((answer) => answer.forbidden);
