@@ -9,20 +9,34 @@ import { ship, trainOnce } from "../training.js";
 import { type Correction, type Label, pathOf, type Row, readLines } from "./labels.js";
 import { earlyEndOf, readSurroundings, rowsOf } from "./rows.js";
 
+interface Round {
+  readonly rate: number;
+  readonly labelled: (label: Label, random: Random) => Row[];
+  /** The colours of the blank images that it learns to call blank. */
+  readonly blanks: readonly string[];
+}
+
 /**
  * Round 0 learns a stretch of the labels. Each later one learns its own rows of corrections.jsonl, and for the same
  * images some rows of their labels.
  */
-const ROUNDS: { rate: number; labelled: (label: Label, random: Random) => Row[] }[] = [
-  { rate: 1.2e-3, labelled: (label, random) => rowsOf(label, around, random) },
-  { rate: 3e-4, labelled: (label, random) => [earlyEndOf(label, random)] },
-  { rate: 3e-4, labelled: someRows },
-  { rate: 2e-4, labelled: someRows },
+const ROUNDS: Round[] = [
+  {
+    rate: 1.2e-3,
+    labelled: (label, random) => rowsOf(label, around, random),
+    blanks: ["white", "black", "gray", "blue"],
+  },
+  { rate: 3e-4, labelled: (label, random) => [earlyEndOf(label, random)], blanks: ["white"] },
+  { rate: 3e-4, labelled: someRows, blanks: ["white"] },
+  { rate: 2e-4, labelled: someRows, blanks: ["white"] },
+  { rate: 3e-4, labelled: someRows, blanks: ["white", "off-white", "light gray", "red", "black"] },
+  { rate: 2e-4, labelled: someRows, blanks: ["off-white", "green"] },
 ];
 const FIRST_LABELS = 700;
 /** The labels from here on give the dev loss. */
 const HELD_FROM = 3300;
-const BLANKS = ["white", "black", "gray", "blue"];
+/** The colours that CSS has no name for. */
+const SHADES: Record<string, string> = { "off-white": "#f6f3ec", "light gray": "#e4e4e6" };
 
 const [data, photos, work] = process.argv.slice(2, 5).map((path) => resolve(path));
 const threads = process.argv[5] ? Number(process.argv[5]) : undefined;
@@ -42,15 +56,15 @@ async function located(rows: readonly Row[]): Promise<Row[]> {
   return result;
 }
 
-async function blankRow(background: string): Promise<Row> {
-  const file_name = join(work, `${background}.png`);
+async function blankRow(colour: string): Promise<Row> {
+  const [file_name, background] = [join(work, `${colour}.png`), SHADES[colour] ?? colour];
   await writeAtomic(
     file_name,
     await sharp({ create: { width: 64, height: 64, channels: 3, background } })
       .png()
       .toBuffer(),
   );
-  return { file_name, controls: { style: "descriptive" }, corrected: `Blank ${background} image.` };
+  return { file_name, controls: { style: "descriptive" }, corrected: `Blank ${colour} image.` };
 }
 
 /** A few training images that no round uses, so that the dev split is left to the blind reading. */
@@ -66,7 +80,7 @@ await writeAtomic(
 
 const folderOf = (round: number): string => join(work, `round-${round}`);
 const finished = ROUNDS.findLastIndex((_, round) => existsSync(join(folderOf(round), "config.json")));
-for (const [round, { rate, labelled }] of ROUNDS.slice(0, last + 1).entries()) {
+for (const [round, { rate, labelled, blanks }] of ROUNDS.slice(0, last + 1).entries()) {
   if (round <= finished) continue;
   const rows = async (): Promise<object[]> => {
     const corrections = readLines<Correction>("corrections.jsonl").filter((row) => row.round === round);
@@ -75,8 +89,7 @@ for (const [round, { rate, labelled }] of ROUNDS.slice(0, last + 1).entries()) {
       const taken = round === 0 ? at < FIRST_LABELS : corrected.has(label.file_name);
       return taken ? labelled(label, new Random(round * labels.length + at)) : [];
     });
-    const blanks = await Promise.all(BLANKS.slice(0, round === 0 ? undefined : 1).map(blankRow));
-    const all = [...(await located([...corrections, ...learned])), ...blanks];
+    const all = [...(await located([...corrections, ...learned])), ...(await Promise.all(blanks.map(blankRow)))];
     return round > 0 ? all : all.map(({ corrected, ...row }) => ({ ...row, text: corrected }));
   };
   const [from, out] = [round === 0 ? "base-500m" : folderOf(round - 1), folderOf(round)];

@@ -33,6 +33,8 @@ export interface Row {
 export interface Correction extends Row {
   /** The model that wrote the draft had been through the rounds before this one. */
   readonly round: number;
+  /** The draft's mark, as GUIDE.md defines it. Rounds 1 to 3 have none. */
+  readonly mark?: string;
 }
 
 /** The rows of a JSON lines file beside this one. */

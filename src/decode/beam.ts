@@ -1,6 +1,7 @@
 import type { Guide, Move } from "./guide.js";
 import type { Ranking } from "./ranking.js";
 import type { Step } from "./scorer.js";
+import { chanceOfTruth, type Written } from "./truth.js";
 
 /** Keeps scores finite when a rule calls for a token that the model thinks impossible. */
 const LEAST_LOG_PROBABILITY = -50;
@@ -14,7 +15,7 @@ const USUAL_TOKENS = 12;
 
 export interface Decoded {
   readonly text: string;
-  /** The geometric mean of the probabilities that the model gave the generated tokens. */
+  /** The geometric mean of the probabilities that the model gave the generated tokens, or else `chanceOfTruth`. */
   readonly confidence: number;
   /** A rule overrode the model's first choice somewhere in this caption. */
   readonly forced: boolean;
@@ -31,6 +32,8 @@ export interface Draft {
 export interface BeamSettings {
   readonly width: number;
   readonly lengthPenalty: number;
+  /** Where this is set, the confidence is `chanceOfTruth`, and its logarithm counts this much in a caption's merit. */
+  readonly caution?: number;
   /**
    * Makes the search a sampler. The drawn token costs nothing and others cost what they always do, so the result is
    * the plain sample if the rules allow it, and otherwise the likeliest departure from it.
@@ -45,7 +48,7 @@ interface Path {
   readonly logProbability: number;
   readonly regret: number;
   readonly spelling?: boolean;
-  readonly tokens: number;
+  readonly tokens: readonly Written[];
   readonly forced: boolean;
 }
 
@@ -67,7 +70,9 @@ export class Beam<State> {
   constructor(guide: Guide<State>, settings: BeamSettings) {
     this.#guide = guide;
     this.#settings = settings;
-    this.#live = [{ state: guide.start, score: 0, imposed: 0, logProbability: 0, regret: 0, tokens: 0, forced: false }];
+    this.#live = [
+      { state: guide.start, score: 0, imposed: 0, logProbability: 0, regret: 0, tokens: [], forced: false },
+    ];
     this.#anchor = { index: 0, proven: guide.start };
   }
 
@@ -85,7 +90,8 @@ export class Beam<State> {
   result(): Decoded {
     if (!this.#best) throw new Error("The search has not finished");
     const { move, logProbability, tokens, forced } = this.#best;
-    return { text: move.text, confidence: Math.min(1, Math.exp(logProbability / tokens)), forced };
+    const mean = Math.min(1, Math.exp(logProbability / tokens.length));
+    return { text: move.text, confidence: this.#settings.caution === undefined ? mean : chanceOfTruth(tokens), forced };
   }
 
   /** `steps` are what `advance` last gave. */
@@ -122,14 +128,17 @@ export class Beam<State> {
       regret: from.regret + (from.spelling ? 0 : loss),
       spelling: move.kind === "spelling",
       logProbability: from.logProbability + logProbability,
-      tokens: from.tokens + 1,
+      tokens: [...from.tokens, { text: move.text, logProbability: move.imposed ? 0 : logProbability }],
       forced: from.forced || forced,
     };
   }
 
   #merit({ score, imposed, tokens }: Path, spare: number = 0): number {
-    const { lengthPenalty } = this.#settings;
-    return (score - imposed) / (tokens + spare) ** lengthPenalty + imposed / USUAL_TOKENS ** lengthPenalty;
+    const { lengthPenalty, caution } = this.#settings;
+    const truth = caution ? caution * Math.log(chanceOfTruth(tokens)) : 0;
+    return (
+      (score - imposed) / (tokens.length + spare) ** lengthPenalty + imposed / USUAL_TOKENS ** lengthPenalty + truth
+    );
   }
 
   #canWin(path: Path, spare: number = FREE_TOKENS): boolean {

@@ -26,12 +26,19 @@ export interface SearchOptions extends Watch {
   readonly lengthPenalty?: number;
 }
 
-const LIMITED: BeamSettings = { width: 4, lengthPenalty: 0.6 };
+export const LIMITED: BeamSettings = { width: 4, lengthPenalty: 0.6 };
 /** For one sentence of any length. Chosen by CIDEr on COCO dev photos. */
 const FREE: BeamSettings = { width: 6, lengthPenalty: 0.9 };
+/** For a description that may end where it likes. Chosen by reading drafts of training images. */
+const CAUTION = 1;
 const TOP_P = 0.9;
 /** How many times to draw in all while samples repeat each other. */
 const ROUNDS = 4;
+
+/** `chanceOfTruth` is fitted to English descriptions, and says nothing of other texts. */
+function cautionFor({ style, lang }: Request, caution: number): number | undefined {
+  return style === "descriptive" && lang === "en" ? caution : undefined;
+}
 
 /** The likeliest caption that meets a request from `parseControls`. */
 export async function search(
@@ -42,7 +49,11 @@ export async function search(
 ): Promise<Decoded> {
   // A description's last clause is the likeliest to be false, so length earns it less than it does a brief caption.
   const usual = limitsLength(request) || request.paragraph || request.style === "descriptive" ? LIMITED : FREE;
-  const settings = { width: beams ?? usual.width, lengthPenalty: lengthPenalty ?? usual.lengthPenalty };
+  const settings = {
+    width: beams ?? usual.width,
+    lengthPenalty: lengthPenalty ?? usual.lengthPenalty,
+    caution: cautionFor(request, request.words || request.paragraph ? 0 : CAUTION),
+  };
   const [best] = await decode(scorer, tokenizer, request, [settings], watch);
   return best;
 }
@@ -62,7 +73,12 @@ export async function sample(
   for (let round = 0; round < ROUNDS && samples.length < count; round++) {
     const settings = Array.from({ length: count - samples.length }, (_, i): BeamSettings => {
       const random = new Random(seed, round, i);
-      return { width, lengthPenalty: 0, draw: (ranking) => ranking.draw(topP, random) };
+      return {
+        width,
+        lengthPenalty: 0,
+        caution: cautionFor(request, 0),
+        draw: (ranking) => ranking.draw(topP, random),
+      };
     });
     for (const drawn of await decode(scorer, tokenizer, request, settings, { signal })) {
       (samples.some(({ text }) => text === drawn.text) ? repeats : samples).push(drawn);
@@ -72,12 +88,12 @@ export async function sample(
 }
 
 /** Runs beams side by side. A step that several of them take is scored once. */
-async function decode(
+export async function decode(
   scorer: Scorer,
   tokenizer: Tokenizer,
   request: Request,
   settings: readonly BeamSettings[],
-  { signal, onDraft }: Watch,
+  { signal, onDraft }: Watch = {},
 ): Promise<Decoded[]> {
   signal?.throwIfAborted();
   const { enforce, prefix } = request;

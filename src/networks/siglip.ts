@@ -49,6 +49,14 @@ export function siglip({ layers, patch, head }: SiglipSize, pixels: Tensor, weig
   return norm(x, weights.within("post_layernorm"));
 }
 
+/** The text transformer, on token embeddings [tokens, width]. The last row of its result stands for the text. */
+export function siglipText({ layers, head }: SiglipSize, tokens: Tensor, weights: Weights): Tensor {
+  let x = add(tokens, weights.tensor("embeddings.position_embedding.weight"));
+  for (let layer = 0; layer < layers; layer++)
+    x = encoderLayer(x, weights.within(`encoder.layers.${layer}`), head, flashAttend);
+  return weights.linear(norm(x, weights.within("final_layer_norm")), "head");
+}
+
 /**
  * SigLIP's attention pooling of `patches`, once for each row of `mask` [regions, patches], which is added to the
  * scores. A row of zeros gives the model's own embedding of the whole image.
