@@ -34,6 +34,15 @@ export function parseJson(written: string): unknown {
   return /[:,[]\s*-?\d{16}/.test(text) ? parseExactly(text, null, exactNumber) : value;
 }
 
+/** For what cutline stored itself, where a line that a kill cut short is no error. */
+export function jsonOrNothing(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 export function exactNumber(digits: string): number | bigint {
   return isInteger(digits) && !isSafeNumber(digits) ? BigInt(digits) : Number(digits);
 }

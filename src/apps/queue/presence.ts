@@ -1,7 +1,8 @@
 // The workers that are alive, and what each can serve.
 import type { Redis } from "ioredis";
 import { z } from "zod";
-import { jsonOf, PREFIX, type QueueKey, VERSION } from "./store.js";
+import { jsonOrNothing } from "../../io/json.js";
+import { PREFIX, type QueueKey, VERSION } from "./store.js";
 
 const KEY = `${PREFIX}:workers`;
 const KEEP_SECONDS = 3600;
@@ -46,7 +47,7 @@ export async function liveWorkers(redis: Redis): Promise<WorkerEntry[]> {
   const workers: WorkerEntry[] = [];
   const silent: string[] = [];
   for (const [id, text] of Object.entries(entries)) {
-    const json = jsonOf(text);
+    const json = jsonOrNothing(text);
     const header = HEADER.safeParse(json).data;
     if (!header || header.until < Number(now)) silent.push(id);
     else workers.push({ ...header, offers: OFFERS.safeParse(json).data?.offers ?? [] });

@@ -1,4 +1,5 @@
 // What submitters and workers write to each other, and where it is kept in Redis.
+
 import { createHash } from "node:crypto";
 import { createRequire } from "node:module";
 import { Queue } from "bullmq";
@@ -6,6 +7,7 @@ import type { Redis } from "ioredis";
 import { z } from "zod";
 import type { Controls } from "../../controls/controls.js";
 import type { ErrorCode } from "../../core/errors.js";
+import { jsonOrNothing } from "../../io/json.js";
 import type { Caption } from "../../models/caption.js";
 
 export const VERSION = 1;
@@ -39,16 +41,8 @@ const ANSWER = z.union([
   z.object({ error: z.object({ code: z.string(), message: z.string() }) }),
 ]);
 
-export function jsonOf(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 export function parseAnswer(text: string): Answer {
-  const json = jsonOf(text);
+  const json = jsonOrNothing(text);
   if (ANSWER.safeParse(json).success) return json as Answer;
   return { error: { code: "invalid_data", message: "The queue holds an answer that this cutline cannot read" } };
 }

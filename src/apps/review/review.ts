@@ -5,6 +5,7 @@ import { appendFile, readFile, realpath } from "node:fs/promises";
 import { z } from "zod";
 import { CutlineError, fileError, systemCode } from "../../core/errors.js";
 import { isInside } from "../../io/disk.js";
+import { jsonOrNothing } from "../../io/json.js";
 import { countTokens } from "../../text/clip.js";
 import { type Answer, type Change, captionsIn, type Item, type Marks, markedText, type Session } from "./protocol.js";
 
@@ -85,7 +86,7 @@ async function readMarks(path: string): Promise<Map<string, MarksLine>> {
   const marks = new Map<string, MarksLine>();
   // A line that a crash cut short has no last brace.
   for (const [line] of text.matchAll(/^\{.*\}$/gm)) {
-    const value = parsed(line);
+    const value = jsonOrNothing(line) as Partial<MarksLine> | undefined;
     if (Number(value?.version) > MARKS_VERSION) {
       throw new CutlineError("invalid_data", `Cannot use ${path}: its format needs a newer cutline`);
     }
@@ -93,14 +94,6 @@ async function readMarks(path: string): Promise<Map<string, MarksLine>> {
     if (data) marks.set(data.key, data);
   }
   return marks;
-}
-
-function parsed(line: string): Partial<MarksLine> | undefined {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
 }
 
 export class Review {

@@ -5,6 +5,7 @@ import { type Controls, rangeOf } from "../../../controls/controls.js";
 import { CONTROL_NAMES } from "../../../controls/table.js";
 import { writeAtomic } from "../../../core/atomic.js";
 import { CutlineError, fileError } from "../../../core/errors.js";
+import { jsonOrNothing } from "../../../io/json.js";
 import { levelRange, type Range } from "../../../text/words.js";
 import { LF, readPieces } from "../formats/format.js";
 import { keyOf, Table } from "../keys.js";
@@ -100,7 +101,7 @@ export async function readRecord(path: string): Promise<{ settings: Settings; en
     path,
     (byte) => byte === LF,
     ({ bytes, line }) => {
-      const value = parsed(bytes.toString().trim());
+      const value = jsonOrNothing(bytes.toString().trim());
       if (line === 1) settings = settingsIn(path, value);
       else if (Array.isArray(value) && value.length >= FEWEST_COLUMNS && value.every(Number.isSafeInteger)) {
         entries.push(Object.fromEntries(COLUMNS.map((name, i) => [name, value[i]])));
@@ -151,12 +152,4 @@ function settingsIn(path: string, header: unknown): Settings | undefined {
     "invalid_data",
     `Cannot use ${path}: it has format version ${version}, which needs a newer cutline`,
   );
-}
-
-function parsed(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
 }
