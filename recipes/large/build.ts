@@ -7,7 +7,7 @@ import { writeAtomic } from "../../src/core/atomic.js";
 import { Random } from "../../src/core/random.js";
 import { ship, trainOnce } from "../training.js";
 import { type Correction, type Label, pathOf, type Row, readLines } from "./labels.js";
-import { earlyEndOf, readSurroundings, rowsOf } from "./rows.js";
+import { earlyEndOf, mentionRow, readSurroundings, rowsOf } from "./rows.js";
 
 interface Round {
   readonly rate: number;
@@ -30,7 +30,11 @@ const ROUNDS: Round[] = [
   { rate: 3e-4, labelled: someRows, blanks: ["white"] },
   { rate: 2e-4, labelled: someRows, blanks: ["white"] },
   { rate: 3e-4, labelled: someRows, blanks: ["white", "off-white", "light gray", "red", "black"] },
-  { rate: 2e-4, labelled: someRows, blanks: ["off-white", "green"] },
+  {
+    rate: 2.5e-4,
+    labelled: (label, random) => [...someRows(label, random), mentionRow(label, random)],
+    blanks: ["off-white", "green"],
+  },
 ];
 const FIRST_LABELS = 700;
 /** The labels from here on give the dev loss. */

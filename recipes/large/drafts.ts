@@ -40,7 +40,6 @@ for (const [at, label] of readLines<Label>("labels.jsonl").entries()) {
   const rows = [...groupBy([...found.entries()], ([, { text }]) => text)].map(([draft, same]) => ({
     draft,
     cautions: same.map(([beam]) => cautions[beam]),
-    confidence: Number(same[0][1].confidence.toFixed(3)),
   }));
   appendFileSync(out, `${JSON.stringify({ file_name: label.file_name, controls, drafts: rows })}\n`);
 }

@@ -35,6 +35,8 @@ export interface Correction extends Row {
   readonly round: number;
   /** The draft's mark, as GUIDE.md defines it. Rounds 1 to 3 have none. */
   readonly mark?: string;
+  /** From round 5 on, the degrees of caution at which the search gave this draft. */
+  readonly cautions?: readonly number[];
 }
 
 /** The rows of a JSON lines file beside this one. */

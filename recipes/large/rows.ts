@@ -112,3 +112,10 @@ export function earlyEndOf({ file_name, alt, short }: Label, random: Random): Ro
   const limit = random.chance(0.35) && looseLength(corrected, random);
   return { file_name, corrected, controls: { style: "descriptive", ...limit } };
 }
+
+/** A text and some of its words to mention, mostly ones that the short text lacks. Mentions of what it would say anyway teach it little. */
+export function mentionRow({ file_name, alt, short, long }: Label, random: Random): Row {
+  const corrected = random.pick([alt, alt, sentencesOf(long)[0]]);
+  const mention = mentionsOf(corrected, [short], random);
+  return { file_name, corrected, controls: { style: "descriptive", mention } };
+}

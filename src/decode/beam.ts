@@ -1,7 +1,7 @@
 import type { Guide, Move } from "./guide.js";
 import type { Ranking } from "./ranking.js";
 import type { Step } from "./scorer.js";
-import { chanceOfTruth, type Written } from "./truth.js";
+import { calibrated, chanceOfTruth, type Written } from "./truth.js";
 
 /** Keeps scores finite when a rule calls for a token that the model thinks impossible. */
 const LEAST_LOG_PROBABILITY = -50;
@@ -15,7 +15,7 @@ const USUAL_TOKENS = 12;
 
 export interface Decoded {
   readonly text: string;
-  /** The geometric mean of the probabilities that the model gave the generated tokens, or else `chanceOfTruth`. */
+  /** The geometric mean of the probabilities that the model gave the generated tokens, or else their chance of truth. */
   readonly confidence: number;
   /** A rule overrode the model's first choice somewhere in this caption. */
   readonly forced: boolean;
@@ -32,7 +32,7 @@ export interface Draft {
 export interface BeamSettings {
   readonly width: number;
   readonly lengthPenalty: number;
-  /** Where this is set, the confidence is `chanceOfTruth`, and its logarithm counts this much in a caption's merit. */
+  /** Where this is set, the confidence is the chance of truth, and its logarithm counts this much in a caption's merit. */
   readonly caution?: number;
   /**
    * Makes the search a sampler. The drawn token costs nothing and others cost what they always do, so the result is
@@ -91,7 +91,7 @@ export class Beam<State> {
     if (!this.#best) throw new Error("The search has not finished");
     const { move, logProbability, tokens, forced } = this.#best;
     const mean = Math.min(1, Math.exp(logProbability / tokens.length));
-    return { text: move.text, confidence: this.#settings.caution === undefined ? mean : chanceOfTruth(tokens), forced };
+    return { text: move.text, confidence: this.#settings.caution === undefined ? mean : calibrated(tokens), forced };
   }
 
   /** `steps` are what `advance` last gave. */

@@ -29,8 +29,8 @@ export interface SearchOptions extends Watch {
 export const LIMITED: BeamSettings = { width: 4, lengthPenalty: 0.6 };
 /** For one sentence of any length. Chosen by CIDEr on COCO dev photos. */
 const FREE: BeamSettings = { width: 6, lengthPenalty: 0.9 };
-/** For a description that may end where it likes. Chosen by reading drafts of training images. */
-const CAUTION = 1;
+/** For a description that may end where it likes. More turns false captions into vague ones: see recipes/large. */
+const CAUTION = 4;
 const TOP_P = 0.9;
 /** How many times to draw in all while samples repeat each other. */
 const ROUNDS = 4;

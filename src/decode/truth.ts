@@ -36,3 +36,11 @@ export function wordProbabilities(tokens: readonly Written[]): [word: string, pr
 export function chanceOfTruth(tokens: readonly Written[]): number {
   return wordProbabilities(tokens).reduce((chance, [, probability]) => chance * (1 - riskOf(probability)), 1);
 }
+
+/** The search picks the words that look safest, so they are less safe than they look. Fitted to its corrected drafts. */
+const OPTIMISM = 1.5;
+
+/** The confidence of a description that a search has found. */
+export function calibrated(tokens: readonly Written[]): number {
+  return chanceOfTruth(tokens) ** OPTIMISM;
+}
