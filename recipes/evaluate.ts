@@ -48,7 +48,12 @@ function captions(
   all: readonly DevPhoto[],
   ask?: (photo: DevPhoto, index: number) => Controls,
 ): Promise<Row[]> {
-  return keptCaptions(join(out, `${name}.jsonl`), captioner, all.slice(0, Number(values.limit ?? Infinity)), ask);
+  const some = all.slice(0, Number(values.limit ?? Infinity));
+  // The references are brief captions, whatever style the model writes by itself.
+  return keptCaptions(join(out, `${name}.jsonl`), captioner, some, (photo, index) => ({
+    style: "brief",
+    ...ask?.(photo, index),
+  }));
 }
 
 async function quality(

@@ -1,7 +1,7 @@
 import type { Guide, Move } from "./guide.js";
 import type { Ranking } from "./ranking.js";
 import type { Step } from "./scorer.js";
-import { calibrated, chanceOfTruth, type Written } from "./truth.js";
+import { calibrated, chanceOfTruth, type Written, worthOf } from "./truth.js";
 
 /** Keeps scores finite when a rule calls for a token that the model thinks impossible. */
 const LEAST_LOG_PROBABILITY = -50;
@@ -135,7 +135,7 @@ export class Beam<State> {
 
   #merit({ score, imposed, tokens }: Path, spare: number = 0): number {
     const { lengthPenalty, caution } = this.#settings;
-    const truth = caution ? caution * Math.log(chanceOfTruth(tokens)) : 0;
+    const truth = caution ? caution * Math.log(spare > 0 ? chanceOfTruth(tokens) : worthOf(tokens)) : 0;
     return (
       (score - imposed) / (tokens.length + spare) ** lengthPenalty + imposed / USUAL_TOKENS ** lengthPenalty + truth
     );

@@ -37,6 +37,15 @@ export function chanceOfTruth(tokens: readonly Written[]): number {
   return wordProbabilities(tokens).reduce((chance, [, probability]) => chance * (1 - riskOf(probability)), 1);
 }
 
+/** "Black-and-white photo." is safe, and says nothing. */
+const LEAST_CONTENT_WORDS = 3;
+
+/** The chance of truth, with each content word that a finished description lacks counted as a sheer guess. */
+export function worthOf(tokens: readonly Written[]): number {
+  const lacking = Math.max(0, LEAST_CONTENT_WORDS - wordProbabilities(tokens).length);
+  return chanceOfTruth(tokens) * (1 - RISK.most) ** lacking;
+}
+
 /** The search picks the words that look safest, so they are less safe than they look. Fitted to its corrected drafts. */
 const OPTIMISM = 1.5;
 

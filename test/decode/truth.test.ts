@@ -42,15 +42,23 @@ async function describe(texts: string[], controls = {}) {
 }
 
 const COLOURS = ["red", "blue", "green", "white", "pink", "gray", "gold", "brown"];
-const striped = (colours: string[]) => [...colours.map((it) => `Black helmet with ${it} stripes.`), "Black helmet."];
+const striped = (colours: string[]) => [
+  ...colours.map((it) => `Black bike helmet with ${it} stripes.`),
+  "Black bike helmet.",
+];
 
 it("a description ends before a guess, and goes on to a detail that the model is sure of", async () => {
-  expect((await describe(striped(COLOURS))).text).toBe("Black helmet.");
-  expect((await describe(striped(COLOURS.map(() => "red")))).text).toBe("Black helmet with red stripes.");
+  expect((await describe(striped(COLOURS))).text).toBe("Black bike helmet.");
+  expect((await describe(striped(COLOURS.map(() => "red")))).text).toBe("Black bike helmet with red stripes.");
 });
 
 it("a length that calls for the guess gets it, with a lower confidence", async () => {
-  const [short, long] = [await describe(striped(COLOURS)), await describe(striped(COLOURS), { words: 5 })];
-  expect(long.text).toMatch(/^Black helmet with \w+ stripes\.$/);
+  const [short, long] = [await describe(striped(COLOURS)), await describe(striped(COLOURS), { words: 6 })];
+  expect(long.text).toMatch(/^Black bike helmet with \w+ stripes\.$/);
   expect(long.confidence).toBeLessThan(0.75 * short.confidence);
+});
+
+it("a description of two words gives way to a longer one that is in some doubt", async () => {
+  const texts = ["Old photo.", "Old photo.", "Old photo of a ship.", "Old photo of a ship.", "Old photo of a car."];
+  expect((await describe(texts)).text).toBe("Old photo of a ship.");
 });
