@@ -6,14 +6,14 @@ import { join } from "node:path";
 import { parseArgs, promisify } from "node:util";
 import { median, PYTHON, startWarm, timed } from "./peer.js";
 
-const USAGE =
-  "bulk.ts FOLDER [--images 192] [--rounds 2] [--model default] [--threads N] [--against CHECKOUT] [--peer]";
+const USAGE = "bulk.ts FOLDER [--images 192] [--rounds 2] [--model small] [--threads N] [--against CHECKOUT] [--peer]";
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     images: { type: "string", default: "192" },
     rounds: { type: "string", default: "2" },
-    model: { type: "string", default: "default" },
+    // The peer runs this model's backbone.
+    model: { type: "string", default: "small" },
     threads: { type: "string" },
     against: { type: "string" },
     peer: { type: "boolean" },

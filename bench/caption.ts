@@ -1,4 +1,5 @@
-// Seconds a photo, in turns with Python transformers. Usage: tsx bench/caption.ts [--model NAME] [PHOTO...]
+// Seconds a photo, in turns with Python transformers on the backbone of `small`.
+// Usage: tsx bench/caption.ts [--model NAME] [PHOTO...]
 import { readdirSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { countWords } from "../src/text/words.js";
@@ -16,7 +17,7 @@ const photos = positionals.length > 0 ? positionals : [...samples, ...samples, .
 
 // Each starts alone, and warms up on a photo that does not come next.
 const warmUp = { file: photos.at(-1) };
-const ours = startWarm(process.execPath, "--import", "tsx", "bench/caption-self.ts", values.model ?? "default");
+const ours = startWarm(process.execPath, "--import", "tsx", "bench/caption-self.ts", values.model ?? "small");
 const { startSeconds } = await ours.ask<Answer>(warmUp);
 const peer = startWarm(PYTHON, "bench/caption_peer.py");
 await peer.ask({ files: [warmUp.file] });

@@ -26,7 +26,7 @@ const texts = [
 const example = { file: path, path, texts, hash: contentHash(readFileSync(path)) };
 
 const backbone = await openBackbone(BACKBONES.base, {});
-const { design } = await readAdapter("models/default");
+const { design } = await readAdapter("models/small");
 const tokenizer = await loadTokenizer(backbone.tokenizerPath, "<end_of_utterance>");
 const steering = adapterSteering({ design, parameters: {} }, backbone, tokenizer);
 

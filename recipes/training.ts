@@ -1,12 +1,12 @@
 import { existsSync, readFileSync } from "node:fs";
 import { copyFile, mkdir, readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import type { ExpandOptions } from "../src/apps/expand/run.js";
 import { expand } from "../src/apps/expand/run.js";
 import type { TrainFlags } from "../src/cli/train.js";
 import { runTrain } from "../src/cli/train-run.js";
 import { writeAtomic } from "../src/core/atomic.js";
+import { shippedFolder } from "../src/models/registry.js";
 import type { Places } from "./report.js";
 
 /** A row of a data set, with its photo's whole path. */
@@ -65,9 +65,9 @@ export async function trainOnce(
   if (code !== 0) process.exit(code);
 }
 
-/** Copies a model into `models/`, where its card is kept as it is. */
+/** Copies a model into the folder that the shipped `name` means, where its card is kept as it is. */
 export async function ship(folder: string, name: string): Promise<void> {
-  const target = fileURLToPath(new URL(`../models/${name}`, import.meta.url));
+  const target = shippedFolder(name) as string;
   await mkdir(target, { recursive: true });
   for (const file of await readdir(folder)) {
     if (/\.(json|safetensors|svg)$/.test(file)) await copyFile(join(folder, file), join(target, file));

@@ -213,6 +213,7 @@ export function LanguageOptions({ catalog }: { catalog: Catalog }): VNode {
 function ModelFields({ controls, catalog, onChange }: FieldProps): VNode {
   const { lang } = controls;
   const model = modelOf(controls, catalog);
+  const offered = catalog.models.filter(({ name, aliasOf }) => !aliasOf || name === model.name);
 
   function choose(name: string): void {
     const { languages, styles } = catalog.models.find((each) => each.name === name) ?? model;
@@ -231,7 +232,7 @@ function ModelFields({ controls, catalog, onChange }: FieldProps): VNode {
           Model
         </label>
         <select id="model" value={model.name} onChange={({ currentTarget }): void => choose(currentTarget.value)}>
-          {catalog.models.map(({ name }) => (
+          {offered.map(({ name }) => (
             <option key={name} value={name}>
               {name}
             </option>

@@ -16,6 +16,8 @@ export interface Model {
   /** Whether the server picks among it and its like for a request that names no model. */
   routed: boolean;
   notice?: string;
+  /** The model that this is another name for. */
+  aliasOf?: string;
 }
 
 /** What the server offers. */

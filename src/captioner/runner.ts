@@ -33,7 +33,7 @@ export interface Runner {
 }
 
 export interface RunnerOptions extends ModelOptions {
-  /** How many encoded images each model keeps. One of `default`'s takes about 5 MB. */
+  /** How many encoded images each model keeps. One of `default`'s takes about 6 MB. */
   encodings: number;
 }
 
@@ -66,7 +66,9 @@ export class LocalRunner implements Runner {
   }
 
   caption(task: Task, watch: Watch): Promise<TaskResult> {
-    const result = this.#caption(task, watch);
+    // The copy may have been loaded under another of its names.
+    const named = (done: TaskResult): TaskResult => ({ ...done, caption: { ...done.caption, model: task.model.name } });
+    const result = this.#caption(task, watch).then(named);
     this.#running.add(result);
     return result.finally(() => this.#running.delete(result));
   }

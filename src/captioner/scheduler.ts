@@ -35,8 +35,8 @@ export interface Backend {
 
 /** The calls that a worker process takes at once. They share the decoder's passes, and more gain next to nothing. */
 export const BATCH_SLOTS = 4;
-/** Room for `default` with both adapters, and a large photo being decoded. */
-const WORKER_BYTES = 1.2e9;
+/** Room for `default`, and a large photo being decoded. */
+const WORKER_BYTES = 1.5e9;
 const ADVICE = "Fewer threads or workers take less memory";
 
 /** macOS and containers count cached files as memory in use, so there only the total says what can be had. */

@@ -26,6 +26,8 @@ export interface ModelSource {
 export interface ModelInfo extends ModelSource, Abilities {
   /** A limit on its use, to show to whoever picks it. */
   readonly notice?: string;
+  /** The shipped model that this is another name for. */
+  readonly aliasOf?: string;
   /** Set for a model that computes elsewhere. It stays in the main process, with this many requests in flight. */
   readonly concurrency?: number;
   /** Where this is set, the model loads only while it has this digest. */

@@ -34,12 +34,15 @@ interface Shipped {
   /** Whether it takes requests when the user names no model. An earlier one is preferred to a later one. */
   readonly routed?: boolean;
   readonly notice?: string;
+  /** The model that this is another name for. It has no folder of its own. */
+  readonly aliasOf?: string;
 }
 
 /** The trained models in the package, each in the folder `models/NAME`. */
 const SHIPPED: Readonly<Record<string, Shipped>> = {
   default: { routed: true },
-  large: { routed: true },
+  small: {},
+  large: { aliasOf: "default" },
   compact: {},
   translator: {
     routed: true,
@@ -60,13 +63,20 @@ function isNamed(model: string): boolean {
   return NAMED.includes(model) && (RESERVED.includes(model) || !existsSync(join(model, CONFIG_FILE)));
 }
 
-function shippedFolder(name: string): string | undefined {
-  return Object.hasOwn(SHIPPED, name) ? fileURLToPath(new URL(`../../models/${name}`, import.meta.url)) : undefined;
+/** The package's folder for this name, whatever folders the working directory holds. */
+export function shippedFolder(name: string): string | undefined {
+  if (!Object.hasOwn(SHIPPED, name)) return undefined;
+  return fileURLToPath(new URL(`../../models/${SHIPPED[name].aliasOf ?? name}`, import.meta.url));
 }
 
 /** Whether the user's `model` means a trained model in the package. */
 export function isShipped(model: string): boolean {
   return isNamed(model) && Object.hasOwn(SHIPPED, model);
+}
+
+/** Whether both of the user's names mean one trained model in the package. */
+export function isSameShipped(one: string, other: string): boolean {
+  return isShipped(one) && isShipped(other) && shippedFolder(one) === shippedFolder(other);
 }
 
 /** The folder that the user's `model` means. A backbone has none. */
@@ -94,9 +104,9 @@ async function describeModel<Source extends ModelSource>(source: Source): Promis
 
 async function modelAt(model: string, folder?: string): Promise<ModelInfo> {
   if (folder === undefined) return describeModel({ name: model, family: "backbone" });
-  const name = basename(resolve(folder));
-  const notice = resolve(folder) === shippedFolder(name) ? SHIPPED[name].notice : undefined;
-  return describeModel({ name, folder, notice, family: await familyOf(folder) });
+  const name = folder === shippedFolder(model) ? model : basename(resolve(folder));
+  const { notice, aliasOf } = resolve(folder) === shippedFolder(name) ? SHIPPED[name] : ({} as Shipped);
+  return describeModel({ name, folder, notice, aliasOf, family: await familyOf(folder) });
 }
 
 /** The model that the user means by this name or folder. */

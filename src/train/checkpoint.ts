@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { writeAtomic } from "../core/atomic.js";
 import { CutlineError, fileError } from "../core/errors.js";
-import { isShipped, modelFolder } from "../models/registry.js";
+import { isShipped, modelDigest, modelFolder, shippedFolder } from "../models/registry.js";
 import { type Moments, type Tensors, zeroed } from "../tensor/optimisers.js";
 import { pendingFloats, readSafetensors, serialise } from "../tensor/safetensors.js";
 
@@ -79,7 +79,7 @@ export function readCheckpoint(path: string): Checkpoint | undefined {
   }
 }
 
-/** The digest of the first release's default weights, whose runs kept no copy of them. */
+/** The digest of the first release's default weights, whose runs kept no copy of them. `small` has their design. */
 export const FIRST_DEFAULT = "6525558681118e33";
 
 /**
@@ -88,10 +88,17 @@ export const FIRST_DEFAULT = "6525558681118e33";
  */
 export class Starts {
   readonly #out: string;
+  readonly #isFirst: boolean;
   readonly #used = new Set<string>();
 
-  constructor(out: string) {
+  /** `isFirst` is for a run that began from `FIRST_DEFAULT`. */
+  constructor(out: string, isFirst = false) {
     this.#out = out;
+    this.#isFirst = isFirst;
+  }
+
+  #originalOf(model: string): string {
+    return shippedFolder(this.#isFirst && model === "default" ? "small" : model) as string;
   }
 
   #copyOf(model: string): string {
@@ -101,7 +108,7 @@ export class Starts {
   folderOf(model: string): string | undefined {
     if (!isShipped(model)) return modelFolder(model);
     this.#used.add(model);
-    return existsSync(this.#copyOf(model)) ? this.#copyOf(model) : modelFolder(model);
+    return existsSync(this.#copyOf(model)) ? this.#copyOf(model) : this.#originalOf(model);
   }
 
   async keep(): Promise<void> {
@@ -109,12 +116,21 @@ export class Starts {
       const copy = this.#copyOf(model);
       if (existsSync(copy)) continue;
       try {
-        await cp(modelFolder(model) as string, `${copy}.part`, { recursive: true });
+        await cp(this.#originalOf(model), `${copy}.part`, { recursive: true });
         await rename(`${copy}.part`, copy);
       } catch (error) {
         throw fileError("write", copy, error);
       }
     }
+  }
+
+  /** The models whose kept copy differs from what this release ships. */
+  async outdated(): Promise<string[]> {
+    const models = [];
+    for (const model of this.#used) {
+      if ((await modelDigest(this.#copyOf(model))) !== (await modelDigest(model))) models.push(model);
+    }
+    return models;
   }
 
   async discard(): Promise<void> {

@@ -116,7 +116,8 @@ export async function runTraining(data: string, options: TrainOptions): Promise<
   refuseNeedless(options);
   const { out, minutes = Infinity, seed = 0, signal, onStatus } = options;
   await checkFolder(out);
-  const starts = new Starts(out);
+  const path = join(out, CHECKPOINT);
+  const starts = new Starts(out, options.from === "default" && readCheckpoint(path)?.identity[START] === FIRST_DEFAULT);
   const curriculum = await curriculumOf(data, options, starts);
   const { examples, parameters, defaults, settings } = curriculum;
   const {
@@ -139,9 +140,11 @@ export async function runTraining(data: string, options: TrainOptions): Promise<
 
   const work = async (): Promise<TrainResult> => {
     for (const name of (await checkFolder(out)).filter(isLeftover)) await rm(join(out, name));
-    const path = join(out, CHECKPOINT);
     const first = resume(path, identity, options) ?? firstCheckpoint(identity, parameters);
     await starts.keep();
+    for (const model of await starts.outdated()) {
+      onStatus?.(`This run was begun with an earlier release of the model ${model}, and goes on from that`);
+    }
     onStatus?.(
       first.step > 0 || first.stage
         ? `Resuming from step ${first.step}`

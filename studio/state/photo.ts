@@ -88,8 +88,16 @@ export function requestOf(controls: Controls, catalog: Catalog): Fields {
 }
 
 /** The same for the same fields in any order, since stored keys outlast changes to the table of controls. */
-export function keyOfFields(fields: Fields): string {
+function keyOfFields(fields: Fields): string {
   return JSON.stringify(fields.toSorted(([a], [b]) => Number(a > b) - Number(a < b)));
+}
+
+/** A stored key as it is written today. Controls that once picked `large` by themselves now pick it as `default`. */
+export function upgradedKey(key: string, { model }: Controls): string {
+  const fields: Fields = JSON.parse(key);
+  const moved = ([name, value]: Fields[number]): boolean =>
+    model === "default" && name === "model" && value === "large";
+  return keyOfFields(fields.map((field) => (moved(field) ? ["model", "default"] : field)));
 }
 
 /** Names a request. An answer is kept with its key, and counts only while the controls still give that key. */

@@ -6,12 +6,12 @@ import {
   type Edit,
   getState,
   inOrder,
-  keyOfFields,
   type Photo,
   type SavedPhoto,
   type State,
   setState,
   subscribe,
+  upgradedKey,
 } from "./photo.js";
 
 const DATABASE = "cutline-studio";
@@ -51,7 +51,7 @@ async function read(database: Database, id: string): Promise<SavedPhoto | undefi
     transaction.objectStore("edits").get(id),
   ]);
   if (!record || !image) return undefined;
-  const result = record.result && { ...record.result, key: keyOfFields(JSON.parse(record.result.key)) };
+  const result = record.result && { ...record.result, key: upgradedKey(record.result.key, record.controls) };
   return { ...record, result, image, edit };
 }
 

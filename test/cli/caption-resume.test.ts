@@ -79,10 +79,10 @@ test("a symbolic link loop is one failure, and --limit stops before it", async (
 
 test("a model's digest follows its weights, and not its place, card or history", async () => {
   const copy = scratch();
-  cpSync("models/default", copy, { recursive: true });
+  cpSync("models/small", copy, { recursive: true });
   writeFileSync(join(copy, "README.md"), "Another card");
   edit(join(copy, "config.json"), (text) => text.replace('"training": {', '"training": {"note": 1,'));
-  expect(await modelDigest(copy)).toBe(await modelDigest("default"));
+  expect(await modelDigest(copy)).toBe(await modelDigest("small"));
   writeFileSync(join(copy, "short", "adapter.safetensors"), "other weights");
-  expect(await modelDigest(copy)).not.toBe(await modelDigest("default"));
+  expect(await modelDigest(copy)).not.toBe(await modelDigest("small"));
 });

@@ -10,7 +10,7 @@ import { readAdapter } from "../../src/models/smolvlm/folder.js";
 
 const folder = mkdtempSync(join(tmpdir(), "cutline-"));
 const config = join(folder, "config.json");
-beforeEach(() => cpSync("models/default", folder, { recursive: true }));
+beforeEach(() => cpSync("models/small", folder, { recursive: true }));
 afterAll(() => rmSync(folder, { recursive: true }));
 
 const edit = (from, to) => () => writeFileSync(config, readFileSync(config, "utf8").replace(from, to));
@@ -39,23 +39,25 @@ test.each([
 });
 
 test("models of format version 1 open whole, and are not told of repeats, which they never learned", async () => {
-  expect(readFileSync("models/default/short/config.json", "utf8")).toContain('"version": 1');
-  expect((await readAdapter("models/default/short")).design).toMatchObject({ rank: 16, echoes: false });
+  expect(readFileSync("models/small/short/config.json", "utf8")).toContain('"version": 1');
+  expect((await readAdapter("models/small/short")).design).toMatchObject({ rank: 16, echoes: false });
   expect(readFileSync("models/multilingual/config.json", "utf8")).toContain('"version": 1');
   expect((await readCompact("models/multilingual")).writer.design).toMatchObject({ controls: true, echoes: false });
 });
 
-test("the default model's second adapter writes sentences of under 15 words, and its first the rest", async () => {
+test("the small model's second adapter writes sentences of under 15 words, and its first the rest, with nothing enforced", async () => {
   edit('"short": true', '"short": false')();
   const written = [];
-  for (const model of ["default", "models/default/short", folder]) {
+  for (const model of ["small", "models/small/short", folder]) {
     const captioner = await Captioner.load({ model, cacheFeatures: true });
-    const all = [{}, { words: 15 }].map((controls) => captioner.caption("samples/coffee.jpg", controls));
+    const asked = [{ mention: "breakfast" }, { words: 15 }];
+    const all = asked.map((controls) => captioner.caption("samples/coffee.jpg", { ...controls, enforce: false }));
     written.push((await Promise.all(all)).map(({ text, confidence }) => `${text} ${confidence}`));
     await captioner.close();
   }
   const [both, short, long] = written;
   expect(both).toEqual([short[0], long[1]]);
+  expect(both[0]).toContain("breakfast");
   expect(both).not.toEqual(short);
   expect(both).not.toEqual(long);
 });

@@ -39,14 +39,15 @@ describe("a request with no model named", () => {
 });
 
 test("a user's folder wins over a newer model's name, and never over the first names or the server's list", () => {
-  const cwd = scratch();
-  for (const name of ["base-500m", "base"]) cpSync("models/compact", join(cwd, name), { recursive: true });
+  const [cwd, names] = [scratch(), ["small", "large", "base-500m", "default", "base"]];
+  for (const name of names) cpSync("models/compact", join(cwd, name), { recursive: true });
   const program = `
     const { findModel, namedModels } = await import(${JSON.stringify(resolve("dist/models/registry.js"))});
-    const found = [await findModel("base-500m"), await findModel("base"), ...(await namedModels(["base-500m"]))];
-    console.log(found.map(({ family }) => family).join());`;
+    const names = ${JSON.stringify(names)};
+    for (const found of [await Promise.all(names.map(findModel)), await namedModels(names)])
+      console.log(found.map(({ family }) => family === "encoder-decoder" ? "folder" : "own").join());`;
   const { stdout } = spawnSync(process.execPath, ["--input-type=module", "-e", program], { cwd, encoding: "utf8" });
-  expect(stdout).toBe("encoder-decoder,backbone,backbone\n");
+  expect(stdout).toBe("folder,folder,folder,own,own\nown,own,own,own,own\n");
 });
 
 describe("a compact model", () => {

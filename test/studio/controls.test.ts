@@ -9,6 +9,7 @@ import {
   modelOf,
   stylesOf,
 } from "../../studio/controls.js";
+import { upgradedKey } from "../../studio/state/photo.js";
 
 const plain = { languages: ["en"], styles: ["brief"], reads: [], refuses: [], mostWords: 200, routed: true };
 const CATALOG: Catalog = {
@@ -36,6 +37,12 @@ test.each<[Partial<Controls>, string, string[]]>([
   expect(new URLSearchParams(fieldsOf(controls(change), CATALOG)).has("style")).toBe(
     model === "big" && "style" in change,
   );
+});
+
+test("a stored caption of large still answers controls that now go to default, and those that name large", () => {
+  const key = (model: string) => `[["model","${model}"],["subject","large"]]`;
+  expect(upgradedKey(key("large"), controls({ model: "default" }))).toBe(key("default"));
+  expect(upgradedKey(key("large"), controls({ model: "large" }))).toBe(key("large"));
 });
 
 test("the ladder has only the levels that a limit leaves room for, and always the first", () => {

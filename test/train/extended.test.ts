@@ -97,7 +97,7 @@ test("LaBERT ranks the planted captions low too", async () => {
 test("an adapter scores the captions of an image that has no trusted one, from the command line", async () => {
   const out = join(folder, "adapter");
   const rows = [row("cat", "cat", "is here."), row("cat", "rocket", "is here."), row("coffee", "coffee", "is here.")];
-  const flags = ["--images", "samples", "--from", "default", "--epochs", "1", "--batch", "2", "--out", out];
+  const flags = ["--images", "samples", "--from", "small", "--epochs", "1", "--batch", "2", "--out", out];
   const data = file("one.jsonl", [row("cat", "cat", "is in view.")]);
   const { code, stderr } = await cutline("train", data, "--extended", file("few.jsonl", rows), ...flags);
   expect(code, stderr).toBe(0);

@@ -46,7 +46,7 @@ test("a model learns a correction in place of its draft, and its folder lists th
     { corrected: "cup, saucer", controls: { style: "tags", context: "Drinks" } },
   ]);
   const out = join(folder, "corrected");
-  await train(data, { from: "default", preferences: true, epochs: 5, rate: 0.002, batch: 1, out });
+  await train(data, { from: "small", preferences: true, epochs: 5, rate: 0.002, batch: 1, out });
   expect(JSON.parse(readFileSync(join(out, "config.json"), "utf8"))).toMatchObject({
     styles: ["brief", "tags"],
     reads: ["context"],
@@ -62,6 +62,6 @@ test.each([
   ["a draft that is no text", [{ draft: true, corrected: "A cup." }], /bad\.jsonl.*1.*expected a draft as text/],
   ["an unknown control", [{ draft: "A mug.", corrected: "A cup.", controls: { tone: 1 } }], /bad\.jsonl.*1.*"tone"/],
 ])("corrections with %s are refused, with the place and the cause", async (_, rows, message) => {
-  const options = { from: "default", preferences: true, out: join(folder, "no") };
+  const options = { from: "small", preferences: true, out: join(folder, "no") };
   await expect(train(dataset("bad.jsonl", rows), options)).rejects.toThrow(message);
 });

@@ -7,6 +7,7 @@ import {
   mkdtempSync,
   readdirSync,
   readFileSync,
+  renameSync,
   rmSync,
   writeFileSync,
 } from "node:fs";
@@ -18,7 +19,7 @@ import { readCheckpoint, writeCheckpoint } from "../../src/train/checkpoint.js";
 
 const folder = mkdtempSync(join(tmpdir(), "cutline-"));
 const [data, whole] = [join(folder, "data"), join(folder, "whole")];
-const SETTINGS = { from: "default", epochs: 4, batch: 1, rate: 0.004, seed: 4 };
+const SETTINGS = { from: "small", epochs: 4, batch: 1, rate: 0.004, seed: 4 };
 const CAPTIONS = { cat: "Behold, a whiskered friend.", coffee: "Behold, a morning brew." };
 const steps = [];
 
@@ -62,13 +63,23 @@ test("killed, a run refuses other settings, and with its own reaches the very sa
   await once(child, "exit");
 
   await expect(train(data, { ...SETTINGS, out, seed: 5 })).rejects.toThrow("differs in seed");
+  // As a release whose default was small left it.
+  renameSync(join(out, ".small"), join(out, ".default"));
+  const upgraded = { ...SETTINGS, from: "default", out };
+  const said = [];
+  const onStatus = (message) => {
+    said.push(message);
+    if (message.startsWith("Resuming")) throw new Error("enough");
+  };
+  await expect(train(data, { ...upgraded, onStatus })).rejects.toThrow("enough");
+  expect(said.at(-2)).toMatch(/earlier release of the model default/);
   // As the first release left it: no copy of the default weights, which have changed since.
   rmSync(join(out, ".default"), { recursive: true });
   const saved = readCheckpoint(join(out, "checkpoint.safetensors"));
   saved.identity["starting weights"] = "6525558681118e33";
   await writeCheckpoint(join(out, "checkpoint.safetensors"), saved);
   const resumed = [];
-  await train(data, { ...SETTINGS, out, onStep: ({ step }) => resumed.push(step) });
+  await train(data, { ...upgraded, onStep: ({ step }) => resumed.push(step) });
   expect(resumed[0]).toBeGreaterThan(1);
   const [ours, theirs] = [out, whole].map((model) => readFileSync(join(model, "adapter.safetensors")));
   expect(ours.equals(theirs)).toBe(true);

@@ -84,6 +84,7 @@ export class DestinationWriter {
   readonly #taken = new KeyMap();
   readonly #extensions: string[] = [];
   #editedSince = 0;
+  #inherited = 0;
 
   constructor(destination: Destination, policy: Policy) {
     this.destination = destination;
@@ -145,8 +146,11 @@ export class DestinationWriter {
 
   /** Call after the last job. */
   finish(): void {
-    if (this.#editedSince === 0) return;
-    this.#policy.warn(`texts that were edited after their caption was added, left as they are: ${this.#editedSince}`);
+    const notes: [number, string][] = [
+      [this.#editedSince, "texts that were edited after their caption was added"],
+      [this.#inherited, "texts that have a caption from the earlier default model"],
+    ];
+    for (const [count, note] of notes) if (count > 0) this.#policy.warn(`${note}, left as they are: ${count}`);
   }
 
   async #needsText(target: Target, found: string | undefined): Promise<boolean> {
@@ -156,6 +160,7 @@ export class DestinationWriter {
     if (existing === "skip") return field !== "keywords" && this.#awaitsCorrection(target, found);
     // With --out, every caption is at hand, and its row has the last word.
     if (existing === "overwrite" && field !== "keywords") return hasRows || !journal.has(key(found));
+    if (journal.isInherited(key(found)) && field !== "keywords") this.#inherited++;
     if (journal.has(key(found))) return false;
     // The text is as it was before an addition where a run was killed first, or the user has taken the addition back.
     if (!journal.has(key("added", 0)) || journal.has(key("before", found))) return true;
@@ -239,6 +244,7 @@ async function editionOf(image: string): Promise<string> {
 }
 
 const JOURNAL_VERSION = 1;
+const SOURCE = { own: 1, inherited: 2 };
 
 /**
  * What runs with the same model have written into sidecars and images, as keys, since nothing in a text shows that
@@ -252,16 +258,27 @@ export class Journal {
     this.#path = path;
   }
 
-  static async open(cache: string, settings: unknown): Promise<Journal> {
-    const path = join(cache, "written", `v${JOURNAL_VERSION}`, `${keyOf(settings).toString(36)}.log`);
-    const journal = new Journal(path);
-    if (!existsSync(path)) return journal;
+  /** It also knows the keys that were noted under any of the `inherited` settings. */
+  static async open(cache: string, settings: unknown, inherited: readonly unknown[] = []): Promise<Journal> {
+    const pathOf = (each: unknown): string =>
+      join(cache, "written", `v${JOURNAL_VERSION}`, `${keyOf(each).toString(36)}.log`);
+    const journal = new Journal(pathOf(settings));
+    for (const each of inherited) await journal.#read(pathOf(each), SOURCE.inherited);
+    await journal.#read(pathOf(settings), SOURCE.own);
+    return journal;
+  }
+
+  async #read(path: string, source: number): Promise<void> {
+    if (!existsSync(path)) return;
     await readPieces(
       path,
       (byte) => byte === LF,
-      ({ bytes }) => journal.#keys.set(Number.parseInt(bytes.toString(), 36) || 0, 1),
+      ({ bytes }) => this.#keys.set(Number.parseInt(bytes.toString(), 36) || 0, source),
     );
-    return journal;
+  }
+
+  isInherited(key: number): boolean {
+    return this.#keys.get(key) === SOURCE.inherited;
   }
 
   has(key: number): boolean {

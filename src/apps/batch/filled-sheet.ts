@@ -10,9 +10,11 @@ import { nameKey, type Row } from "../../io/row.js";
 import { openSheet } from "../../io/sheet.js";
 import type { HeaderRule, Sheet } from "../../io/table.js";
 import { sha256Of } from "../../models/hub/cache.js";
+import { isShipped } from "../../models/registry.js";
 import { realPath, replaceFile } from "./real-paths.js";
-import { besideOutput, changes, SETTINGS, type Settings } from "./resume/record.js";
+import { besideOutput, SETTINGS, type Settings } from "./resume/record.js";
 import { lockOutput } from "./resume/row-file.js";
+import { changesSince, retrainedNote } from "./resume/upgrade.js";
 
 // The output is its own state: a cell that holds text is done. A record beside it says only where it came from.
 
@@ -164,13 +166,17 @@ export class FilledSheet {
 /** Opens an existing output, and refuses one that this run would mix with other captions, or would lose edits of. */
 async function continued(options: FilledSheetOptions, now: FillRecord, earlier?: FillRecord): Promise<Sheet> {
   const { manifest, out, rule, columns } = options;
-  const changed = [...columns].flatMap(([name, settings]) =>
-    earlier && Object.hasOwn(earlier.columns, name) ? changes(earlier.columns[name], settings) : [],
-  );
+  const compared = [...columns].map(([name, settings]) => {
+    const before = earlier && Object.hasOwn(earlier.columns, name) ? earlier.columns[name] : settings;
+    return { model: settings.model, ...changesSince(before, settings, isShipped(settings.model)) };
+  });
+  const changed = compared.flatMap((column) => column.changed);
   if (changed.length > 0) {
     const clauses = [...new Set(changed)].join("; ");
     throw unwritable(out, `its captions were made in another way: ${clauses}. Repeat the earlier settings, ${AFRESH}`);
   }
+  const upgraded = compared.find(({ retrained }) => retrained);
+  if (upgraded) options.warn(retrainedNote(out, upgraded.model));
   if (earlier?.source === now.source) return openSheet(out, rule);
   const output = await openSheet(out, rule).catch(() => undefined);
   const others = Object.keys(earlier?.columns ?? {}).filter((name) => !columns.has(name));

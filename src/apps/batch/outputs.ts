@@ -16,6 +16,7 @@ import { realPath } from "./real-paths.js";
 import type { ResultFile } from "./result-file.js";
 import type { Fields } from "./result-line.js";
 import { besideOutput, type Settings, spelledControls } from "./resume/record.js";
+import { earlierJournals } from "./resume/upgrade.js";
 import { sidecarExtension, sidecars } from "./sidecars.js";
 
 /** The files that a run writes. */
@@ -46,7 +47,9 @@ export async function openFiles(
   const textSidecars = extension !== undefined && !writesXmpSidecars(options);
   if (textSidecars) destinations.push(sidecars(extension, existing, [...sources, ...inputs, ...(path ? [path] : [])]));
   const { weights, multilingual, precision } = settings;
-  const journal = await Journal.open(cacheRoot(options.cacheDir), [weights, multilingual, precision]);
+  // To overwrite an earlier model's caption does no harm, but to add a second beside it would.
+  const inherited = existing === "overwrite" ? [] : earlierJournals(settings);
+  const journal = await Journal.open(cacheRoot(options.cacheDir), [weights, multilingual, precision], inherited);
   const [lang] = route(await candidatesFor(options), controls).languages;
 
   const sampled = (controls.count ?? controls.topP ?? controls.seed) !== undefined;

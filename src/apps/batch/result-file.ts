@@ -24,6 +24,7 @@ import {
   requestKeys,
   textKey,
 } from "./resume/row-keys.js";
+import { retrainedNote } from "./resume/upgrade.js";
 import type { Outcome } from "./run.js";
 
 export interface ResultOptions {
@@ -112,7 +113,7 @@ export class ResultFile {
   async plan(jobs: AsyncIterable<Job> | Iterable<Job>, limit: number): Promise<number | undefined> {
     const { format, warn } = this.#options;
     const { rows, fallbacks, torn, retrained, settings } = this.#earlier;
-    if (retrained) warn(`${this.#path} was begun with an earlier release of the model ${settings.model}, and goes on`);
+    if (retrained) warn(retrainedNote(this.#path, settings.model));
     if (torn) warn(`${this.#path}: its last line was cut short, and is replaced: ${torn.slice(0, QUOTED_CHARS)}`);
     if (rows.length === 0) return undefined;
     const requests = noRequests();

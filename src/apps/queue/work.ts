@@ -152,7 +152,7 @@ export async function work(
   try {
     reportOutages(redis, address.shown, onStatus);
     const serving = { load, ...options, precision: precisionOf(engine), onStatus, onRefusal };
-    for (const info of model ? candidates : await namedModels()) {
+    for (const info of model ? candidates : (await namedModels()).filter(({ aliasOf }) => !aliasOf)) {
       models.push(new ServedModel(redis, info, await modelDigest(info), serving));
     }
     // Before the model loads, so that a Redis which takes no writes is found out before a long download.

@@ -23,9 +23,9 @@ export async function servedModels(choice?: ModelChoice): Promise<ServedModels> 
 
 /** What `/v1/models` answers. */
 export function catalogOf({ candidates, all }: ServedModels, bodyBytes: number): Answer<"Models"> {
-  const models = all.map(({ name, languages, styles, reads, refuses, mostWords, notice }) => {
+  const models = all.map(({ name, languages, styles, reads, refuses, mostWords, notice, aliasOf }) => {
     const routed = candidates.some((candidate) => candidate.name === name);
-    return { name, languages, styles, reads, refuses, mostWords, routed, notice };
+    return { name, languages, styles, reads, refuses, mostWords, routed, notice, aliasOf };
   });
   return { default: all[0].name, models, limits: { bodyBytes, ...LIMITS } };
 }

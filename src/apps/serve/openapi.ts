@@ -47,6 +47,7 @@ export const ANSWERS = {
         mostWords: count,
         routed: z.boolean().describe("Whether it can be picked for a request that names no model."),
         notice: z.string().optional().describe("A limit on its use, to show to whoever picks it."),
+        aliasOf: z.string().optional().describe("The shipped model that this is another name for."),
       }),
     ),
     limits: z.object({ bodyBytes: count, ...Object.fromEntries(Object.keys(LIMITS).map((name) => [name, count])) }),

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { CutlineError } from "../../core/errors.js";
 import type { DecoderSize } from "../../networks/llama.js";
 import type { SiglipSize } from "../../networks/siglip.js";
 import { Safetensors } from "../../tensor/safetensors.js";
@@ -33,6 +34,8 @@ const CONFIG = z.object({
 export interface Backbone extends PinnedRepo {
   /** Stands in for a pinned `config.json`. */
   readonly config?: z.infer<typeof CONFIG>;
+  /** What else someone who cannot get its files can do. */
+  readonly advice?: string;
 }
 
 const TOKENIZER = { sha256: "5ece781dc8d2b2f3e2f289ca0ae50b17cfc27dd27bfe7971bb8241e0b964331a", size: 3_548_256 };
@@ -82,6 +85,7 @@ export const BACKBONES: Readonly<Record<string, Backbone>> = {
         size: 1_015_025_832,
       },
     },
+    advice: "the earlier default needs only SmolVLM-256M: use --model small, or train --from small",
   },
 };
 
@@ -94,10 +98,22 @@ export interface Sizes {
   readonly decoder: DecoderSize;
 }
 
+const UNOBTAINABLE = ["download_failed", "file_not_found", "checksum_mismatch"];
+
+async function fetchBackbone(backbone: Backbone, options: HubOptions): Promise<Record<string, string>> {
+  try {
+    return await fetchPinned(backbone, options);
+  } catch (error) {
+    if (!backbone.advice || !(error instanceof CutlineError) || !UNOBTAINABLE.includes(error.code)) throw error;
+    throw new CutlineError(error.code, `${error.message} (${backbone.advice})`, { cause: error });
+  }
+}
+
 /** Downloads at most the publisher's `config.json`. */
 export async function sizesOf(backbone: Backbone, options: HubOptions = {}): Promise<Sizes> {
   const published = async (): Promise<z.infer<typeof CONFIG>> => {
-    const paths = await fetchPinned({ ...backbone, files: { "config.json": backbone.files["config.json"] } }, options);
+    const files = { "config.json": backbone.files["config.json"] };
+    const paths = await fetchBackbone({ ...backbone, files }, options);
     return readJsonFile(paths["config.json"], CONFIG);
   };
   const { scale_factor, vision_config: vision, text_config: text } = backbone.config ?? (await published());
@@ -130,7 +146,7 @@ export interface OpenBackbone extends Sizes {
 }
 
 export async function openBackbone(backbone: Backbone, options: HubOptions): Promise<OpenBackbone> {
-  const paths = await fetchPinned(backbone, options);
+  const paths = await fetchBackbone(backbone, options);
   const sizes = await sizesOf(backbone, options);
   const file = new Safetensors(paths["model.safetensors"]);
   return { ...sizes, pin: backbone, file, tokenizerPath: paths["tokenizer.json"] };

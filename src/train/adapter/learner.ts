@@ -184,7 +184,7 @@ export async function adapterLearner(
         rateOf: (name) => rate * rateFactor(name, model.decoder.backbone.decoder),
       }),
     async caption(example: Example): Promise<string> {
-      const request = parseControls({});
+      const request = parseControls({ style: design.styles[0] });
       const encoding = await model.encode(await featuresOf(example));
       return (await search(encoding.scorer(request), model.tokenizer, request)).text;
     },

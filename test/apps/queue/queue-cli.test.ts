@@ -89,6 +89,8 @@ describeWithRedis("cutline caption --queue", () => {
     const submitter = running("caption", photos, ...MODEL, "--precision", "float32", "--queue", redis.url);
     const worker = running("worker", "--queue", redis.url);
     await submitter.says("No worker can serve compact: its --precision is int8, not float32");
+    // Jobs go by their weights, so small takes those of the earlier default, and default those of large.
+    await worker.says("Serving default, small, compact");
     await redis.kill();
     await Promise.all([submitter.says("Lost Redis"), worker.says("Lost Redis")]);
     const ended = await Promise.all([submitter.kill("SIGINT"), worker.kill("SIGINT")]);

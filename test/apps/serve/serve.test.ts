@@ -205,7 +205,7 @@ describe("the OpenAPI document", () => {
       level: { type: "integer", minimum: 1, maximum: 13 },
       mention: { type: "array", maxItems: 10, items: { type: "string", maxLength: 80 } },
       prefix: { type: "string", maxLength: 500 },
-      model: { enum: expect.arrayContaining(["compact", "default", "multilingual", "base"]) },
+      model: { enum: expect.arrayContaining(["compact", "default", "small", "large", "multilingual", "base"]) },
     });
   });
 

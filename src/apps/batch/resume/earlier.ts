@@ -1,11 +1,13 @@
 import { basename } from "node:path";
 import { unwritable } from "../../../io/disk.js";
+import { isSameShipped } from "../../../models/registry.js";
 import type { Format } from "../formats/format.js";
 import { type KeyAt, KeyMap, Pairing } from "../keys.js";
 import { noFallbacks, type RowFallbacks } from "./match.js";
-import { changes, type Entries, lengthAsked, noEntries, readRecord, type Settings } from "./record.js";
+import { type Entries, lengthAsked, noEntries, readRecord, type Settings } from "./record.js";
 import type { RowFile } from "./row-file.js";
 import { contentKeys, fallbackKeys, PICTURE_KEYS } from "./row-keys.js";
+import { changesSince } from "./upgrade.js";
 
 /** What earlier runs, and the user, left in an output. */
 export interface Earlier {
@@ -41,10 +43,7 @@ export async function readEarlier(
     throw unwritable(paths.output, `its captions were made in another way: ${clauses.join("; ")}. ${ways}`);
   };
   const record = await readRecord(paths.record);
-  const { model, weights, multilingual: others } = settings;
-  const upgraded = shipped && record?.settings.model === model && { ...record.settings, weights, multilingual: others };
-  const changed = record ? changes(upgraded || record.settings, settings) : [];
-  const retrained = record && changed.length < changes(record.settings, settings).length;
+  const { changed, retrained } = changesSince(record?.settings ?? settings, settings, shipped);
   // The rows of another format would only look damaged.
   if (record?.settings.format !== settings.format) refuse(changed);
   const { rows, fallbacks } = nothingEarlier(settings);
@@ -63,8 +62,9 @@ export async function readEarlier(
     if (!failed) captions++;
     const words = failed || fields.input_words || fields.level ? 0 : Number(fields.words);
     if (length && words > 0 && (words < length.min || words > length.max)) misfits++;
-    if (names.includes(fields.model as string)) ownModel = true;
-    else if (typeof fields.model === "string") otherModel ||= fields.model;
+    if (ownModel || typeof fields.model !== "string") return;
+    if (names.includes(fields.model) || isSameShipped(fields.model, settings.model)) ownModel = true;
+    else otherModel ||= fields.model;
   });
   if (captions > 0) refuse(changed);
   if (record) attribute(rows, record.entries);
