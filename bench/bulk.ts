@@ -4,16 +4,15 @@ import { execFile } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs, promisify } from "node:util";
-import { median, PYTHON, startWarm, timed } from "./peer.js";
+import { median, startCaptionPeer, timed } from "./peer.js";
 
-const USAGE = "bulk.ts FOLDER [--images 192] [--rounds 2] [--model small] [--threads N] [--against CHECKOUT] [--peer]";
+const USAGE = "bulk.ts FOLDER [--images 192] [--rounds 2] [--model default] [--threads N] [--against CHECKOUT] [--peer]";
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     images: { type: "string", default: "192" },
     rounds: { type: "string", default: "2" },
-    // The peer runs this model's backbone.
-    model: { type: "string", default: "small" },
+    model: { type: "string", default: "default" },
     threads: { type: "string" },
     against: { type: "string" },
     peer: { type: "boolean" },
@@ -85,7 +84,7 @@ const entrants: Record<string, () => Promise<Reading>> = {
 };
 const { against } = values;
 if (against) entrants[against] = (): Promise<Reading> => command(against);
-const peer = values.peer ? startWarm(PYTHON, "bench/caption_peer.py") : undefined;
+const peer = values.peer ? await startCaptionPeer(values.model) : undefined;
 if (peer) {
   await peer.ask({ files: photos.slice(-1) });
   const batch = files.slice(0, PEER_PHOTOS);

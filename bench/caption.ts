@@ -1,9 +1,9 @@
-// Seconds a photo, in turns with Python transformers on the backbone of `small`.
+// Seconds a photo, in turns with Python transformers on the same backbone.
 // Usage: tsx bench/caption.ts [--model NAME] [PHOTO...]
 import { readdirSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { countWords } from "../src/text/words.js";
-import { median, PYTHON, startWarm, timed } from "./peer.js";
+import { median, startCaptionPeer, startWarm, timed } from "./peer.js";
 
 interface Answer {
   text: string;
@@ -12,14 +12,14 @@ interface Answer {
 }
 
 const samples = readdirSync("samples").flatMap((name) => (name.endsWith(".jpg") ? [`samples/${name}`] : []));
-const { values, positionals } = parseArgs({ allowPositionals: true, options: { model: { type: "string" } } });
+const { values, positionals } = parseArgs({ allowPositionals: true, options: { model: { type: "string", default: "default" } } });
 const photos = positionals.length > 0 ? positionals : [...samples, ...samples, ...samples];
 
 // Each starts alone, and warms up on a photo that does not come next.
 const warmUp = { file: photos.at(-1) };
-const ours = startWarm(process.execPath, "--import", "tsx", "bench/caption-self.ts", values.model ?? "small");
+const ours = startWarm(process.execPath, "--import", "tsx", "bench/caption-self.ts", values.model);
 const { startSeconds } = await ours.ask<Answer>(warmUp);
-const peer = startWarm(PYTHON, "bench/caption_peer.py");
+const peer = await startCaptionPeer(values.model);
 await peer.ask({ files: [warmUp.file] });
 
 const rounds = [];

@@ -7,7 +7,7 @@ import torch
 from PIL import Image
 from transformers import AutoModelForImageTextToText, AutoProcessor
 
-REPO, REVISION = "HuggingFaceTB/SmolVLM-256M-Instruct", "d039ab0d4b9311b617e8ffec1d06c8464364aeb3"
+REPO, REVISION = sys.argv[1:]
 QUESTION = "Write a caption for this image in one short sentence."
 
 processor = AutoProcessor.from_pretrained(REPO, revision=REVISION, do_image_splitting=False, size={"longest_edge": 512})

@@ -1,5 +1,8 @@
 import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
+import { modelFolder } from "../src/models/registry.js";
+import { BACKBONES } from "../src/models/smolvlm/backbones.js";
+import { readAdapter } from "../src/models/smolvlm/folder.js";
 
 /** The Python that has `bench/requirements.txt` installed. */
 export const PYTHON: string = process.env.PYTHON ?? "python3";
@@ -22,6 +25,13 @@ export function startWarm(command: string, ...args: string[]): WarmProcess {
     },
     close: (): void => void child.stdin.end(),
   };
+}
+
+/** Python transformers on the backbone of a SmolVLM model. */
+export async function startCaptionPeer(model: string): Promise<WarmProcess> {
+  const folder = modelFolder(model);
+  const { repo, revision } = folder ? (await readAdapter(folder)).backbone : BACKBONES[model];
+  return startWarm(PYTHON, "bench/caption_peer.py", repo, revision);
 }
 
 export async function timed<T>(work: () => Promise<T>): Promise<{ seconds: number; result: T }> {
