@@ -1,4 +1,4 @@
-// The releases' `default` is now `small`, and their `large` is now `default`.
+// The releases' `default` is now `small`, their `large` is now `default`, and other languages go to `translator`.
 import { cpSync, existsSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { expect, test, vi } from "vitest";
@@ -92,11 +92,21 @@ test("a sidecar that the earlier default added to gets no second caption, but ca
   const before = textOf(folder, "photos/cat.txt");
   expect(await run(folder, options)).toEqual({
     asked: ["rocket.jpg"],
-    warnings: [expect.stringMatching(/earlier default model.*: 3$/)],
+    warnings: [expect.stringMatching(/an earlier model.*: 3$/)],
   });
   expect([textOf(folder, "photos/cat.txt"), before]).toEqual([before, expect.stringContaining("Old.")]);
   await run(folder, { ...options, existing: "overwrite", model: "small" }, "Old.");
   expect((await run(folder, { ...options, existing: "overwrite" })).asked).toEqual(Object.keys(CAPTIONS));
+});
+
+test("a German run that multilingual began goes on with the translator, and adds no second caption", async () => {
+  const folder = samples();
+  const options = { lang: "de", sidecar: true, existing: "append", out: join(folder, "de.jsonl") } as const;
+  await run(folder, { ...options, model: "multilingual", limit: 3 }, "Alt.");
+  const { asked, warnings } = await run(folder, options);
+  expect(asked).toEqual(["rocket.jpg"]);
+  expect(warnings).toContainEqual(expect.stringContaining("earlier release of the model translator, and goes on"));
+  expect(textOf(folder, "photos/cat.txt")).not.toContain("New.");
 });
 
 test("a server lists small and large, and picks neither by itself", async () => {

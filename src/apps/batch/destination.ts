@@ -148,7 +148,7 @@ export class DestinationWriter {
   finish(): void {
     const notes: [number, string][] = [
       [this.#editedSince, "texts that were edited after their caption was added"],
-      [this.#inherited, "texts that have a caption from the earlier default model"],
+      [this.#inherited, "texts that have a caption from an earlier model"],
     ];
     for (const [count, note] of notes) if (count > 0) this.#policy.warn(`${note}, left as they are: ${count}`);
   }

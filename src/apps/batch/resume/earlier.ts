@@ -1,13 +1,12 @@
 import { basename } from "node:path";
 import { unwritable } from "../../../io/disk.js";
-import { isSameShipped } from "../../../models/registry.js";
 import type { Format } from "../formats/format.js";
 import { type KeyAt, KeyMap, Pairing } from "../keys.js";
 import { noFallbacks, type RowFallbacks } from "./match.js";
 import { type Entries, lengthAsked, noEntries, readRecord, type Settings } from "./record.js";
 import type { RowFile } from "./row-file.js";
 import { contentKeys, fallbackKeys, PICTURE_KEYS } from "./row-keys.js";
-import { changesSince } from "./upgrade.js";
+import { changesSince, succeeds } from "./upgrade.js";
 
 /** What earlier runs, and the user, left in an output. */
 export interface Earlier {
@@ -63,7 +62,7 @@ export async function readEarlier(
     const words = failed || fields.input_words || fields.level ? 0 : Number(fields.words);
     if (length && words > 0 && (words < length.min || words > length.max)) misfits++;
     if (ownModel || typeof fields.model !== "string") return;
-    if (names.includes(fields.model) || isSameShipped(fields.model, settings.model)) ownModel = true;
+    if (names.includes(fields.model) || succeeds(settings.model, fields.model)) ownModel = true;
     else otherModel ||= fields.model;
   });
   if (captions > 0) refuse(changed);

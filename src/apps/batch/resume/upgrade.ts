@@ -10,6 +10,11 @@ const MULTILINGUAL = "10da0e2263f9686fa62db25b5c6b934fc505517aceee9c7e1258ed1342
 /** What released versions recorded as `weights` and `multilingual` for the runs that now go to `default`. */
 const EARLIER_DEFAULTS = [[SMALL], [LARGE], [SMALL, MULTILINGUAL], [SMALL, `${LARGE},${MULTILINGUAL}`]];
 
+/** Whether the shipped model `now` writes the captions that `before` once did. */
+export function succeeds(now: string, before: string): boolean {
+  return isSameShipped(before, now) || (before === "multilingual" && isSameShipped(now, "translator"));
+}
+
 /** The changes that forbid going on, and whether a `shipped` model's new weights were let pass. */
 export function changesSince(
   before: Settings,
@@ -18,7 +23,7 @@ export function changesSince(
 ): { changed: string[]; retrained: boolean } {
   const { model, weights, multilingual } = now;
   const all = changes(before, now);
-  const same = shipped && (before.model === model || isSameShipped(before.model, model));
+  const same = shipped && (before.model === model || succeeds(model, before.model));
   const changed = same ? changes({ ...before, weights, multilingual }, now) : all;
   return { changed, retrained: changed.length < all.length };
 }
@@ -29,6 +34,7 @@ export function retrainedNote(output: string, model: string): string {
 
 /** The settings by which the journals of this run's model were known in earlier releases. */
 export function earlierJournals({ model, precision }: Pick<Settings, "model" | "precision">): unknown[] {
+  if (isSameShipped(model, "translator")) return [[MULTILINGUAL, undefined, precision]];
   return isSameShipped(model, "default")
     ? EARLIER_DEFAULTS.map(([weights, others]) => [weights, others, precision])
     : [];
