@@ -7,7 +7,7 @@ export interface Alternative {
   text: string;
   /** How many words `text` has. */
   words: number;
-  /** From 0 to 1: how sure the model was of its words. */
+  /** From 0 to 1: how sure the model was of its words. For a description, it estimates the chance that none is false. */
   confidence: number;
   /** Whether the decoder overrode the model to keep a control. */
   forced: boolean;

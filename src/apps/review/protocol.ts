@@ -1,7 +1,7 @@
 // What the review page and its server say to each other.
 import type { Controls } from "../../controls/table.js";
 
-/** About one plain caption in ten is less confident than this, and those score worst. */
+/** About a third of the default model's captions are less confident than this, and they are more often false. */
 export const REVIEW_BELOW = 0.5;
 
 /** How many changes one request may hold. */
