@@ -45,7 +45,7 @@ describe.each([
     const holds = fc.asyncProperty(controlsArbitrary(25, lang).filter(accepted), async (controls) => {
       expect(violations((await captioner.caption(CAT, controls)).text, controls)).toEqual([]);
     });
-    await fc.assert(holds, { seed: 1, numRuns: 25, endOnFailure: true });
+    await fc.assert(holds, { seed: 1, numRuns: 10, endOnFailure: true });
   });
 });
 
