@@ -6,7 +6,8 @@ import { join } from "node:path";
 import { parseArgs, promisify } from "node:util";
 import { median, startCaptionPeer, timed } from "./peer.js";
 
-const USAGE = "bulk.ts FOLDER [--images 192] [--rounds 2] [--model default] [--threads N] [--against CHECKOUT] [--peer]";
+const USAGE =
+  "bulk.ts FOLDER [--images 192] [--rounds 2] [--model default] [--threads N] [--against CHECKOUT] [--peer]";
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {

@@ -12,7 +12,10 @@ interface Answer {
 }
 
 const samples = readdirSync("samples").flatMap((name) => (name.endsWith(".jpg") ? [`samples/${name}`] : []));
-const { values, positionals } = parseArgs({ allowPositionals: true, options: { model: { type: "string", default: "default" } } });
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { model: { type: "string", default: "default" } },
+});
 const photos = positionals.length > 0 ? positionals : [...samples, ...samples, ...samples];
 
 // Each starts alone, and warms up on a photo that does not come next.
