@@ -59,6 +59,12 @@ test("it says its terms, and a model without the language is wrong usage", async
 
 test("each row of a manifest gets the model for its language", async () => {
   const rows = ["en", "es"].map((lang) => JSON.stringify({ file: `${process.cwd()}/${CAT}`, lang }));
-  const { stdout } = await cutline("caption", "--manifest", saved("m.jsonl", rows.join("\n")), "--json");
+  const { stdout } = await cutline(
+    "caption",
+    "--manifest",
+    saved("m.jsonl", rows.join("\n")),
+    "--json",
+    "--cache-features",
+  );
   expect(jsonLines(stdout)).toMatchObject([{ model: "default" }, { model: "translator", lang: "es" }]);
 });

@@ -113,7 +113,7 @@ describe("a caption", () => {
   });
 
   test("comes from the local model with fallback, unless that cannot write it either", async () => {
-    const { caption } = await open([GOOD], { fallback: true, threads: 1 });
+    const { caption } = await open([GOOD], { fallback: true, threads: 1, cacheFeatures: true });
     expect(await caption({ words: 4, instructions: "Be kind." })).toMatchObject({ words: 4, model: "default" });
     await expect(caption({ lang: "pt", words: 4 })).rejects.toMatchObject({
       code: "controls_not_met",
