@@ -65,7 +65,7 @@ export class Beam<State> {
   #live: (Path & { readonly state: State })[];
   /** Until a caption is finished, one live hypothesis is known to have a way to finish. So the search cannot fail. */
   #anchor: { readonly index: number; readonly proven: State };
-  #best?: Hypothesis<State>;
+  #best?: Hypothesis<State> & { readonly merit: number };
 
   constructor(guide: Guide<State>, settings: BeamSettings) {
     this.#guide = guide;
@@ -142,11 +142,15 @@ export class Beam<State> {
   }
 
   #canWin(path: Path, spare: number = FREE_TOKENS): boolean {
-    return !this.#best || this.#merit(path, spare) > this.#merit(this.#best);
+    return !this.#best || this.#merit(path, spare) > this.#best.merit;
   }
 
   #keepIfBest(hypothesis: Hypothesis<State>): void {
-    if (hypothesis.move.kind === "end" && this.#canWin(hypothesis, 0)) this.#best = hypothesis;
+    if (hypothesis.move.kind === "end" && this.#canWin(hypothesis, 0)) this.#keep(hypothesis);
+  }
+
+  #keep(best: Hypothesis<State>): void {
+    this.#best = { ...best, merit: this.#merit(best) };
   }
 
   /** Moves the anchor on, adding a hypothesis to `kept` if none there can be proven. */
@@ -161,7 +165,7 @@ export class Beam<State> {
     const { index, proven } = this.#anchor;
     const move = this.#guide.lastResort(proven);
     const hypothesis = this.#grow(index, move, rankings[index], true, false);
-    if (move.kind === "end") this.#best = hypothesis;
+    if (move.kind === "end") this.#keep(hypothesis);
     else this.#anchor = { index: kept.push(hypothesis) - 1, proven: move.state };
   }
 }
