@@ -96,9 +96,12 @@ const TOPICS = wordSet(`wildlife livestock nature portrait interior architecture
 const PADDING =
   /\ban? (\w+ )?(layer|mix|mixture|variety|assortment) of |\b(to|on|in|at) the \w+ (side )?of the frame/gi;
 
+/** What a sign says is no thing in the photo. */
+const QUOTATION = / ?["“][^"”]*["”]/g;
+
 /** A model's paragraph about a photo, with those of its tags that name something more. */
 export function describedGraph(paragraph: string, tags: readonly string[]): MentionGraph {
-  const { vertices, edges } = parsedGraph(paragraph.replace(PADDING, ""));
+  const { vertices, edges } = parsedGraph(paragraph.replace(QUOTATION, "").replace(PADDING, ""));
   const all = [...vertices];
   const lives = ({ name }: Mention): boolean => nounOf(name).animate || isCreature(nounOf(name).lemma);
   const said = new Set(vertices.flatMap(({ name }) => name.split(" ")).map((word) => nounOf(word).concept));

@@ -110,6 +110,26 @@ describe("parsed captions", () => {
   });
 });
 
+test.each([
+  ['A sign reads "Sunday Telegraph" on a wall.', ["sign", "wall"]],
+  ['A knife has the word "Vintage" on it, in a messy state.', ["knife"]],
+])("what is written on a thing is not another thing: %s", (paragraph, names) => {
+  expect(outlineOf(describedGraph(paragraph, [])).map(({ name }) => name)).toEqual(names);
+});
+
+test("an adjective that the name or another adjective already says is left out", () => {
+  const vertices = [
+    { name: "snow slope", attributes: ["snowy", "snow-covered", "steep"] },
+    { name: "trees", attributes: ["evergreen", "green"] },
+    { name: "water", attributes: ["blue-green"] },
+  ];
+  expect(outlineOf({ vertices, edges: [] }).map(({ adjectives }) => adjectives)).toEqual([
+    [{ text: "steep", class: "quality" }],
+    [{ text: "evergreen", class: "quality" }],
+    [{ text: "blue-green", class: "colour" }],
+  ]);
+});
+
 test("a tag joins a description's graph only if it names something more", () => {
   const tags = ["cat", "pet", "kitten", "feline", "sofa", "orange", "brick", "close-up", "lamp", "lamps"];
   const { vertices } = describedGraph("A cat lies on a couch at the left of the frame.", tags);

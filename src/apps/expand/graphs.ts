@@ -38,8 +38,8 @@ const DETECTIONS = z.array(
   z.object({ name: z.string(), box: z.tuple([z.number(), z.number(), z.number(), z.number()]).readonly() }),
 );
 const DESCRIPTION = z.object({ paragraph: z.string(), tags: z.array(z.string()) });
-/** A shorter paragraph leaves the graph small, and a longer one makes a model invent. */
-const DESCRIPTION_WORDS = "50-90";
+/** The least that gives most photos a text of 30 words. A longer paragraph makes a model invent more. */
+const DESCRIPTION_WORDS = "75-110";
 
 /** Makes each image's one graph. No model loads until an image needs it. */
 export class GraphBuilder {
@@ -108,7 +108,7 @@ export class GraphBuilder {
     if (!describe) return undefined;
     this.#describer ??= describerOf(model);
     const describer = await this.#describer;
-    const variant = `v1-${describer.digest}-${arithmeticOf(this.#options)}`;
+    const variant = `${DESCRIPTION_WORDS}-${describer.digest}-${arithmeticOf(this.#options)}`;
     return this.#cached(join("descriptions", variant), photo, DESCRIPTION.optional(), async () => {
       this.#captioner ??= this.#openCaptioner(describer);
       const captioner = await this.#captioner;

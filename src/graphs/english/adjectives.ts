@@ -31,7 +31,7 @@ const EMPTY = wordSet(`other another many several various numerous multiple few 
   similar identical visible seen shown taken made covered colored coloured shaped haired sleeved sized fashioned filled
   eaten dressed ready next close far left right first second third last main single double half mid multi own able due
   good nice great pretty turned attached placed located used set going full opposite upper lower front back top bottom
-  outside inside up down on off out alone asleep awake lone whole entire overhead nearby present partial slight separate
+  raised printed pulled outside inside up down on off out alone asleep awake lone whole entire overhead nearby present partial slight separate
   displayed gathered seated lined surrounded held worn written topped prepared pictured positioned mounted stacked
   asian caucasian african indian american european chinese japanese french italian english british roman early such
   larger smaller bigger taller shorter older younger darker lighter higher longer closer stainless medium very light`);
@@ -57,7 +57,9 @@ export function joinModifiers(words: readonly string[]): string[] {
 /** An attribute as it can be written, or `undefined` where it cannot stand before a noun. */
 export function adjectiveOf(attribute: string): Adjective | undefined {
   const text = attribute === "wood" ? "wooden" : joinModifiers(attribute.split(" ")).join(" ");
-  if (text.split(" and ").every((part) => COLOURS.has(part.replace(SHADE, "")))) return { text, class: "colour" };
+  const isColour = (part: string): boolean => COLOURS.has(part.replace(SHADE, ""));
+  if (text.split(" and ").every((part) => isColour(part) || part.split("-").every(isColour)))
+    return { text, class: "colour" };
   const listed = CLASSES.find((name) => MEMBERS[name]?.has(text));
   if (listed) return { text, class: listed };
   if (EMPTY.has(text) || !/^\p{L}[\p{L}-]+$/u.test(text)) return undefined;

@@ -55,7 +55,8 @@ export const ABSTRACT = wordSet(`day daytime night time afternoon morning evenin
   something someone somebody anyone everyone everything nothing nobody it this that they he she way direction place
   position outside inside outdoors indoors midair setting surface area space use sale focus motion action front daylight
   detail background backdrop forefront rear couple appearance expression attention process moment fun camera
-  landscape wilderness scenery environment horseback display contents content opening piece bit empty middle`);
+  landscape wilderness scenery environment horseback display contents content opening piece bit empty middle
+  state word angle stunt trick`);
 
 export const MASS = wordSet(`water grass snow sand dirt mud gravel ice hay straw moss smoke steam fog sunlight
   foliage vegetation greenery shrubbery land terrain pavement asphalt concrete cement wood metal plastic paper cloth
