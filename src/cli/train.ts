@@ -67,6 +67,7 @@ export function addTrainCommand(program: Command): void {
     .optionsGroup("Compact family:")
     .option("--network <name>", "encoder-decoder (the default) or labert", filled)
     .option("--size <name>", "tiny, tiny-deep, small (the default), paper or paper-deep", filled)
+    .option("--image-size <n>", "see images at 224 pixels (the default), or at 160 in half the time", numeric)
     .option(
       "--conditioning <name>",
       "where the skeleton enters: decoding (the default), encoding, autoencoding or none",

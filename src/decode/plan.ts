@@ -6,16 +6,16 @@ import { termsOf } from "../text/bans.js";
 import type { Tokenizer } from "../text/tokenizer.js";
 import { fold } from "../text/words.js";
 import type { Scorer } from "./scorer.js";
-import { search } from "./search.js";
+import { type SearchOptions, search } from "./search.js";
 
 /** The likeliest skeleton, from a model that writes one as lemmas between spaces. */
 export async function writePlan(
   scorer: Scorer,
   tokenizer: Tokenizer,
   request: Request,
-  signal?: AbortSignal,
+  options: SearchOptions,
 ): Promise<string> {
-  return (await search(scorer, tokenizer, { ...request, prefix: "", enforce: false }, { signal })).text;
+  return (await search(scorer, tokenizer, { ...request, prefix: "", enforce: false }, options)).text;
 }
 
 /** Under `neutral`, a man becomes a person. */

@@ -2,8 +2,8 @@ import { add, flip, matmul } from "../tensor/arithmetic.js";
 import { attend, flashAttend } from "../tensor/attention.js";
 import type { Device } from "../tensor/device.js";
 import { gelu, layerNorm } from "../tensor/layers.js";
-import { reshape, split, transpose, zerosLike } from "../tensor/shaping.js";
-import { sizeOf, type Tensor } from "../tensor/tensor.js";
+import { gather, reshape, split, transpose, zerosLike } from "../tensor/shaping.js";
+import { constant, sizeOf, type Tensor } from "../tensor/tensor.js";
 import type { Weights } from "./weights.js";
 
 export interface SiglipSize {
@@ -32,11 +32,28 @@ function encoderLayer(x: Tensor, weights: Weights, head: number, mix: typeof fla
   return withMlp(attended, weights, "layer_norm2");
 }
 
+/**
+ * The position embeddings for a grid of `side` × `side` patches. A smaller grid than the publisher's takes the nearest of
+ * them, corner to corner, which keeps the features closer to the full size's than interpolating does.
+ */
+function positionsOf(table: Tensor, side: number): Tensor {
+  const trained = Math.sqrt(sizeOf(table, 0));
+  if (side === trained) return table;
+  const nearest = (at: number): number => Math.round((at * (trained - 1)) / (side - 1));
+  const data = new Int32Array(side * side).map(
+    (_, at) => nearest(Math.floor(at / side)) * trained + nearest(at % side),
+  );
+  return gather(table, constant({ data, shape: [data.length] }));
+}
+
 function embedPatches(pixels: Tensor, weights: Weights, patch: number): Tensor {
   const side = sizeOf(pixels, 0) / patch;
   const grid = transpose(reshape(pixels, [side, patch, side, patch, 3]), [0, 2, 4, 1, 3]);
   const patches = reshape(grid, [side * side, 3 * patch * patch]);
-  return add(weights.linear(patches, "patch_embedding"), weights.tensor("position_embedding.weight"));
+  return add(
+    weights.linear(patches, "patch_embedding"),
+    positionsOf(weights.tensor("position_embedding.weight"), side),
+  );
 }
 
 /** The vision transformer: `pixels` [size, size, 3], from -1 to 1, to features [patches, width]. */

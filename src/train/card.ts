@@ -11,9 +11,7 @@ export const LOSS_PLOT = "loss.svg";
 /** What a finished run was. It names files without their folders, which may be private. */
 export function recordOf(data: string, options: TrainOptions, { train }: Examples, state: Checkpoint): TrainingRecord {
   const { data: _data, "starting weights": _weights, sources: _sources, ...settings } = state.identity;
-  const [devLossBefore, devLoss] = [0, -1]
-    .map((at) => state.devLosses.at(at)?.[1])
-    .map((loss) => loss && Number(loss.toFixed(4)));
+  const devLosses = state.devLosses.map(([, loss]) => Number(loss.toFixed(4)));
   return {
     data: basename(resolve(data)),
     from: basename(resolve(options.from ?? "base")),
@@ -28,8 +26,9 @@ export function recordOf(data: string, options: TrainOptions, { train }: Example
     minutes: Number((state.seconds / 60).toFixed(1)),
     ...settings,
     precision: precisionOf(options),
-    devLossBefore,
-    devLoss,
+    devLossBefore: devLosses[0],
+    devLoss: devLosses.at(-1),
+    devLosses,
   };
 }
 

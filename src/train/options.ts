@@ -4,6 +4,7 @@ import { CutlineError } from "../core/errors.js";
 import { COLUMN_CHOICE, type ColumnChoice } from "../datasets/columns.js";
 import { LANGS, type Lang } from "../languages/index.js";
 import { CHOICES, SIZES } from "../models/compact/design.js";
+import { IMAGE_SIZES, type ImageSize } from "../models/compact/tower.js";
 import type { EngineOptions } from "../models/engine.js";
 import { MAX_RANK } from "../models/smolvlm/folder.js";
 
@@ -15,6 +16,8 @@ export interface CompactOptions {
   network?: (typeof NETWORKS)[number];
   /** The default is `"small"`. `"paper"` has 6 + 6 layers of width 512, and each `-deep` size has twice the layers. */
   size?: keyof typeof SIZES;
+  /** The side of the square that images are seen at: 224 pixels (the default), or 160, which takes half the time. */
+  imageSize?: ImageSize;
   /** Where the skeleton enters: `"decoding"` (the default), `"encoding"`, both with `"autoencoding"`, or `"none"`. */
   conditioning?: (typeof CHOICES.conditioning)[number];
   /** Whether an encoded skeleton sees the image: not with `"text-as-side"`, the default. */
@@ -118,6 +121,7 @@ const oneOf = (values: readonly string[]): z.ZodType => z.enum(values).describe(
 const COMPACT_FIELDS: Record<keyof CompactOptions, z.ZodType> = {
   network: oneOf(NETWORKS),
   size: oneOf(Object.keys(SIZES)),
+  imageSize: z.literal(IMAGE_SIZES).describe(IMAGE_SIZES.join(" or ")),
   conditioning: oneOf(CHOICES.conditioning),
   attention: oneOf(CHOICES.attention),
   skeletonType: oneOf(CHOICES.skeletonType),

@@ -88,6 +88,22 @@ describe("the paper's networks each learn three photos' captions", () => {
     expect(cat).toMatchObject({ text: PHOTOS.cat.en, skeleton: ["a", "cat", "is", "watching", "bird"] });
   });
 
+  test("SkeEncoding that goes on from Img2Cap, and borrows its first stage", async () => {
+    const model = await trained({ from: baseline, skeletonsFrom: planner, conditioning: "encoding", epochs: 2 });
+    const [cat] = await captioned(model);
+    expect(cat).toMatchObject({ text: PHOTOS.cat.en, skeleton: ["cat", "watch", "bird"] });
+  });
+
+  test("at 160 pixels, which the folder remembers and no other stage may contradict", async () => {
+    const model = await trained({ imageSize: 160, conditioning: "none" });
+    expect(JSON.parse(readFileSync(join(model, "config.json"), "utf8")).frozen.tower).toBe("pooled-regions-160");
+    expect(texts(await captioned(model))).toEqual(inLanguage("en"));
+    await expect(trained({ from: model, imageSize: 224 })).rejects.toThrow("Expected 160 for imageSize");
+    await expect(trained({ from: model, conditioning: "encoding", skeletonsFrom: planner })).rejects.toThrow(
+      /need an imageSize of 224, but it is 160/,
+    );
+  });
+
   test("with the data set's boxes as regions, and then from bare images", async () => {
     const boxes = file(
       "instances.json",
@@ -169,6 +185,9 @@ test.each([
   [() => [{ rank: 4 }], 'rank needs the family "adapter"'],
   [() => [{ from: "default" }], "Expected adapter for family"],
   [() => [{ from: planner, size: "small" }], "Expected tiny for size"],
+  [() => [{ from: planner, conditioning: "encoding" }], "Expected decoding for conditioning"],
+  [() => [{ from: baseline, conditioning: "encoding", predictor: "classification" }], "Expected nothing for predictor"],
+  [() => [{ imageSize: 100 }], "224 or 160 for imageSize"],
   [() => [{ size: "huge" }], "one of tiny, tiny-deep, small, paper, paper-deep for size"],
   [() => [{ conditioning: "none", unpaired: true }], "unpaired needs a skeleton"],
   [() => [{ attention: "co-attention" }], 'attention needs conditioning "encoding"'],

@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { writeAtomic } from "../../core/atomic.js";
 import { CutlineError } from "../../core/errors.js";
-import { SIGLIP, TOWER_VARIANT } from "../../models/compact/tower.js";
+import { SIGLIP, towerVariant } from "../../models/compact/tower.js";
 import { contentHash } from "../../models/tower.js";
 import { pendingFloats, readSafetensors, serialise } from "../../tensor/safetensors.js";
 import type { Values } from "../../tensor/tensor.js";
@@ -101,7 +101,7 @@ export interface Weights extends Basis {
 const IDENTITY: Readonly<Record<string, string>> = {
   format: "cutline-graph-generator",
   version: "1",
-  tower: `${SIGLIP.revision}-${TOWER_VARIANT}`,
+  tower: `${SIGLIP.revision}-${towerVariant()}`,
   vocabulary: contentHash(Buffer.from(JSON.stringify(LABELS))),
 };
 

@@ -19,8 +19,10 @@ export function blankImage(parameters: Tensors): Values {
   return stackRows([parameters["features.centre"].data], REGION);
 }
 
-/** A token is told of at most this many that would repeat. */
-const REPEATS = [0, 1, 2];
+/** A token is told of at most three that would repeat, where the network has learned to heed them. */
+function repeatsOf({ echoes }: Design): number[] {
+  return echoes ? [0, 1, 2] : [];
+}
 
 export const ENCODER_INPUTS: EncoderInputs = {
   regions: input("regions", ["batch", "regions", REGION]),
@@ -34,7 +36,7 @@ export function decoderInputs(design: Design): DecoderInputs {
     tokens: input("tokens", ["batch*length"], "int32"),
     positions: input("positions", ["batch*length"], "int32"),
     wanted: input("wanted", ["batch*length"], "int32"),
-    repeats: REPEATS.map((at) => ({
+    repeats: repeatsOf(design).map((at) => ({
       tokens: input(`repeat.${at}`, ["batch*length"], "int32"),
       gains: input(`repeat.${at}.gain`, ["batch*length", 1]),
     })),
@@ -86,7 +88,7 @@ export function decoderFeeds(scenes: readonly Scene[], slots: readonly (Slot | u
   const length = slots.length / scenes.length;
   const masks = slots.map((_, at) => visible[Math.floor(at / length)]);
   const signals = slots.map((slot) => slot?.signals ?? []);
-  const repeats = REPEATS.flatMap((at) => {
+  const repeats = repeatsOf(design).flatMap((at) => {
     const tokens = slots.map((slot) => slot?.repeats[at]);
     const gains = Float32Array.from(tokens, (token) => (token === undefined ? 0 : REPEAT_GAIN));
     return [

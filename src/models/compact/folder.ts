@@ -16,16 +16,26 @@ import {
   writeSummary,
 } from "../folder.js";
 import { DESIGN, type Design, signalCount } from "./design.js";
-import { SIGLIP, TOWER_VARIANT } from "./tower.js";
+import { IMAGE_SIZES, type ImageSize, SIGLIP, towerVariant } from "./tower.js";
 
 export const COMPACT = "compact";
 
-export const FROZEN = frozenOf(SIGLIP, TOWER_VARIANT);
+export function frozenAt(imageSize?: ImageSize): Record<string, string> {
+  return frozenOf(SIGLIP, towerVariant(imageSize));
+}
+
+const { tower: _tower, ...WEIGHTS } = frozenAt();
+const VARIANTS = IMAGE_SIZES.map((imageSize) => towerVariant(imageSize));
+
+/** Reads what `frozenAt` wrote. */
+export const FROZEN = exactly(WEIGHTS)
+  .and(z.object({ tower: z.enum(VARIANTS) }))
+  .transform(({ tower }) => ({ imageSize: IMAGE_SIZES[VARIANTS.indexOf(tower)] }));
 
 export const COMPACT_CONFIG = z.object({
   family: z.literal(COMPACT),
   network: z.literal("encoder-decoder").optional(),
-  frozen: exactly(FROZEN),
+  frozen: FROZEN,
   writer: DESIGN,
   predictor: DESIGN.optional(),
   training: TRAINING_RECORD,
@@ -42,6 +52,8 @@ export interface SavedNetwork extends Blueprint {
 }
 
 export interface SavedCompact {
+  /** Both stages see the same features. */
+  readonly imageSize: ImageSize;
   /** The second stage, which writes captions. */
   readonly writer: SavedNetwork;
   /** The first stage, where the writer does not predict its own skeletons. */
@@ -58,13 +70,17 @@ export async function readCompact(folder: string): Promise<SavedCompact> {
     const blueprint = { design, ...(await readJsonFile(join(folder, `${name}.json`), WORDS)) };
     return { ...blueprint, parameters: readParameters(join(folder, `${name}.safetensors`), shapesOf(blueprint)) };
   };
-  const { writer, predictor } = await readConfig(folder, COMPACT_CONFIG);
-  return { writer: await read("writer", writer), predictor: predictor && (await read("predictor", predictor)) };
+  const { frozen, writer, predictor } = await readConfig(folder, COMPACT_CONFIG);
+  return {
+    ...frozen,
+    writer: await read("writer", writer),
+    predictor: predictor && (await read("predictor", predictor)),
+  };
 }
 
 export async function writeCompact(
   folder: string,
-  { writer, predictor }: SavedCompact,
+  { imageSize, writer, predictor }: SavedCompact,
   training: TrainingRecord,
   card: string,
 ): Promise<void> {
@@ -75,6 +91,7 @@ export async function writeCompact(
     await writeAtomic(join(folder, `${name}.json`), `${JSON.stringify({ vocabulary, labels })}\n`);
     await writeParameters(join(folder, `${name}.safetensors`), parameters);
   }
-  const config = { family: COMPACT, frozen: FROZEN, writer: writer.design, predictor: predictor?.design, training };
+  const frozen = frozenAt(imageSize);
+  const config = { family: COMPACT, frozen, writer: writer.design, predictor: predictor?.design, training };
   await writeSummary(folder, config, card);
 }

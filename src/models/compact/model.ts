@@ -1,6 +1,7 @@
 import type { Request } from "../../controls/request.js";
 import { writePlan } from "../../decode/plan.js";
 import type { Scorer, Step } from "../../decode/scorer.js";
+import type { SearchOptions } from "../../decode/search.js";
 import { EncoderDecoder } from "../../networks/encoder-decoder.js";
 import { type Hardware, hardwareOf } from "../../tensor/device.js";
 import type { Feeds } from "../../tensor/runtime.js";
@@ -82,13 +83,13 @@ export class CompactEncoding {
   }
 
   /** Predicts a skeleton of this type, in English whatever the request's language. */
-  async plan(asked: Request, type: Design["skeletonType"], signal?: AbortSignal): Promise<string> {
+  async plan(asked: Request, type: Design["skeletonType"], options: SearchOptions): Promise<string> {
     const { script } = this.#network;
     const request: Request = { ...asked, lang: "en", mention: asked.lang === "en" ? asked.mention : [] };
-    if (type === "caption") return writePlan(this.scorer(request), script.tokenizer, request, signal);
+    if (type === "caption") return writePlan(this.scorer(request), script.tokenizer, request, options);
     if (script.design.predictor === "classification") return this.#classify(request);
     const prompt = script.planPrompt(request).map((token) => ({ token }));
-    return writePlan(this.#scorer(request, prompt, false), script.tokenizer, request, signal);
+    return writePlan(this.#scorer(request, prompt, false), script.tokenizer, request, options);
   }
 
   /** The likeliest lemma first. */
@@ -149,7 +150,7 @@ export async function loadCompact(saved: SavedCompact, tower: Tower, options: En
     encode: async (features: Values): Promise<Encoding> => ({
       scorer: (request: Request): Scorer => new CompactEncoding(writer, features).scorer(request),
       plan: (request: Request, signal?: AbortSignal): Promise<string> =>
-        new CompactEncoding(predictor, features).plan(request, saved.writer.design.skeletonType, signal),
+        new CompactEncoding(predictor, features).plan(request, saved.writer.design.skeletonType, { signal }),
     }),
     async close(): Promise<void> {
       await Promise.all([...new Set([tower, writer, predictor])].map((part) => part.close()));
@@ -167,6 +168,7 @@ export const ENCODER_DECODER_FAMILY: FolderFamily = {
   digest: ({ folder }): Promise<string> => folderDigest(folder),
   async load(info, options): Promise<Model> {
     const saved = await readCompact(info.folder);
-    return autoregressiveModel(await loadCompact(saved, await loadTower(options), options), info, options);
+    const tower = await loadTower({ ...options, imageSize: saved.imageSize });
+    return autoregressiveModel(await loadCompact(saved, tower, options), info, options);
   },
 };

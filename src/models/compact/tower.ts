@@ -30,12 +30,21 @@ export const SIGLIP: PinnedRepo = {
   },
 };
 
-/** Names the way from an image file to features. A model folder records it, so a change needs a new name. */
-export const TOWER_VARIANT = "pooled-regions-224";
-
+/** The side of the square of pixels that the tower was trained on. */
 export const TOWER_SIZE = 224;
-/** Patches along a side. */
-const SIDE = 14;
+/** The sides that a model may see images at. The smaller takes half the time, and below it the features fall apart. */
+export const IMAGE_SIZES = [TOWER_SIZE, 160] as const;
+export type ImageSize = (typeof IMAGE_SIZES)[number];
+
+export interface TowerOptions extends EngineOptions {
+  readonly imageSize?: ImageSize;
+}
+
+/** Names the way from an image file to features. A model folder records it, so a change needs a new name. */
+export function towerVariant(imageSize: ImageSize = TOWER_SIZE): string {
+  return `pooled-regions-${imageSize}`;
+}
+
 const GRID = 4;
 /** The whole image, and the cells. */
 export const GRID_REGIONS = 1 + GRID * GRID;
@@ -52,12 +61,12 @@ export function gridOf(side: number): Box[] {
 
 const CELLS = gridOf(GRID);
 
-/** The log of the share of each patch that lies in the box. */
-function maskOf([left, top, right, bottom]: Box): number[] {
+/** The log of the share of each patch that lies in the box, with `side` patches along a side. */
+function maskOf([left, top, right, bottom]: Box, side: number): number[] {
   const inside = (at: number, from: number, to: number): number =>
-    Math.max(0, Math.min(at + 1, to * SIDE) - Math.max(at, from * SIDE));
-  return Array.from({ length: SIDE * SIDE }, (_, patch) =>
-    Math.log(OUTSIDE + inside(patch % SIDE, left, right) * inside(Math.floor(patch / SIDE), top, bottom)),
+    Math.max(0, Math.min(at + 1, to * side) - Math.max(at, from * side));
+  return Array.from({ length: side * side }, (_, patch) =>
+    Math.log(OUTSIDE + inside(patch % side, left, right) * inside(Math.floor(patch / side), top, bottom)),
   );
 }
 
@@ -65,15 +74,17 @@ function geometryOf(box: Box): number[] {
   return [...box, (box[2] - box[0]) * (box[3] - box[1])];
 }
 
-export function towerId(options: EngineOptions): string {
-  return `${SIGLIP.revision}-${TOWER_VARIANT}-${arithmeticOf(options)}`;
+export function towerId(options: TowerOptions): string {
+  return `${SIGLIP.revision}-${towerVariant(options.imageSize)}-${arithmeticOf(options)}`;
 }
 
 /**
  * SigLIP's vision tower. Its features have a row for the whole image, for each cell of a 4 × 4 grid, and for each box
  * that is given. A row is the region's embedding, then its corners and its area.
  */
-export async function loadTower(options: EngineOptions): Promise<Tower> {
+export async function loadTower(options: TowerOptions): Promise<Tower> {
+  const { imageSize: size = TOWER_SIZE } = options;
+  const side = size / SIGLIP_BASE.patch;
   const precision = precisionOf(options);
   const path = (await fetchPinned(SIGLIP, options))["model.safetensors"];
   const file = new Safetensors(path, basename(path) === VISION.name ? VISION.gap.length : 0);
@@ -81,22 +92,23 @@ export async function loadTower(options: EngineOptions): Promise<Tower> {
     const kernelOf = (name: string): Kernel =>
       precision === "int8" && name.includes(".layers.") ? "rotated" : "float32";
     const weights = frozenWeights(file, kernelOf, "vision_model.");
-    const shape = [TOWER_SIZE, TOWER_SIZE, 3];
+    const shape = [size, size, 3];
     const patches = siglip(SIGLIP_BASE, input("pixels", shape), weights, options.device);
-    const pooled = poolRegions(SIGLIP_BASE, patches, input("mask", ["regions", SIDE * SIDE]), weights.within("head"));
+    const pooled = poolRegions(SIGLIP_BASE, patches, input("mask", ["regions", side * side]), weights.within("head"));
     const features = concat([pooled, input("geometry", ["regions", 5])], 1);
     const program = await compileFrozen({ features }, SIGLIP, "tower", options);
 
     return {
       id: towerId(options),
-      size: TOWER_SIZE,
+      size,
       async features(pixels: Uint8Array, boxes: readonly Box[] = []): Promise<Values> {
         const regions: Box[] = [[0, 0, 1, 1], ...CELLS, ...boxes];
         const rows = (make: (box: Box) => number[]): Values => {
           const data = Float32Array.from(regions.flatMap(make));
           return { data, shape: [regions.length, data.length / regions.length] };
         };
-        const feeds = { pixels: { data: centred(pixels), shape }, mask: rows(maskOf), geometry: rows(geometryOf) };
+        const mask = rows((box) => maskOf(box, side));
+        const feeds = { pixels: { data: centred(pixels), shape }, mask, geometry: rows(geometryOf) };
         return (await program.run(feeds)).features;
       },
       close: (): Promise<void> => program.close(),
@@ -107,11 +119,11 @@ export async function loadTower(options: EngineOptions): Promise<Tower> {
 }
 
 /** The compact tower, loaded or downloaded only at its first image. Behind a full `FeatureCache`, that is never. */
-export function lazyTower(options: EngineOptions): Tower {
+export function lazyTower(options: TowerOptions): Tower {
   let loading: Promise<Tower> | undefined;
   return {
     id: towerId(options),
-    size: TOWER_SIZE,
+    size: options.imageSize ?? TOWER_SIZE,
     async features(pixels: Uint8Array, boxes?: readonly Box[]): Promise<Values> {
       loading ??= loadTower(options);
       return (await loading).features(pixels, boxes);

@@ -5,9 +5,9 @@ import { FIRST_WORD } from "../../decode/refine-words.js";
 import { labertShapes } from "../../networks/labert.js";
 import type { Tensors } from "../../tensor/optimisers.js";
 import { MAX_LEVEL } from "../../text/words.js";
-import { COMPACT, FROZEN } from "../compact/folder.js";
+import { COMPACT, FROZEN, frozenAt } from "../compact/folder.js";
+import type { ImageSize } from "../compact/tower.js";
 import {
-  exactly,
   readConfig,
   readJsonFile,
   readParameters,
@@ -26,7 +26,7 @@ const WEIGHTS_FILE = "labert.safetensors";
 export const LABERT_CONFIG = z.object({
   family: z.literal(COMPACT),
   network: z.literal(LABERT),
-  frozen: exactly(FROZEN),
+  frozen: FROZEN,
   design: LABERT_DESIGN,
   usualLevel: z.int().min(1).max(MAX_LEVEL),
   training: TRAINING_RECORD,
@@ -35,6 +35,7 @@ export const LABERT_CONFIG = z.object({
 const WORDS = z.object({ vocabulary: z.array(z.string().regex(/^([.!?,;] )?[\p{L}\p{N}]\S*$/u)) });
 
 export interface SavedLabert {
+  readonly imageSize: ImageSize;
   readonly design: LabertDesign;
   /** The level that it writes when no length is asked for. */
   readonly usualLevel: number;
@@ -43,19 +44,20 @@ export interface SavedLabert {
 }
 
 export async function readLabert(folder: string): Promise<SavedLabert> {
-  const { design, usualLevel } = await readConfig(folder, LABERT_CONFIG);
+  const { frozen, design, usualLevel } = await readConfig(folder, LABERT_CONFIG);
   const { vocabulary } = await readJsonFile(join(folder, WORDS_FILE), WORDS);
   const shapes = labertShapes(design, FIRST_WORD + vocabulary.length);
-  return { design, usualLevel, vocabulary, parameters: readParameters(join(folder, WEIGHTS_FILE), shapes) };
+  return { ...frozen, design, usualLevel, vocabulary, parameters: readParameters(join(folder, WEIGHTS_FILE), shapes) };
 }
 
 export async function writeLabert(
   folder: string,
-  { design, usualLevel, vocabulary, parameters }: SavedLabert,
+  { imageSize, design, usualLevel, vocabulary, parameters }: SavedLabert,
   training: TrainingRecord,
   card: string,
 ): Promise<void> {
   await writeAtomic(join(folder, WORDS_FILE), `${JSON.stringify({ vocabulary })}\n`);
   await writeParameters(join(folder, WEIGHTS_FILE), parameters);
-  await writeSummary(folder, { family: COMPACT, network: LABERT, frozen: FROZEN, design, usualLevel, training }, card);
+  const frozen = frozenAt(imageSize);
+  await writeSummary(folder, { family: COMPACT, network: LABERT, frozen, design, usualLevel, training }, card);
 }

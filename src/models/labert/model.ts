@@ -81,7 +81,7 @@ export const LABERT_FAMILY: FolderFamily = {
   digest: ({ folder }): Promise<string> => folderDigest(folder),
   async load({ name, folder }, options): Promise<Model> {
     const saved = await readLabert(folder);
-    const tower = await loadTower(options);
+    const tower = await loadTower({ ...options, imageSize: saved.imageSize });
     const network = await compileLabert(saved, options);
     const features = featureReader(tower, options, boxesOf(saved.design));
     return {

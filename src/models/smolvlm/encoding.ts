@@ -85,7 +85,7 @@ export class SmolVlmEncoding implements Encoding {
     if (!steering.planning) return "";
     // A skeleton is no part of the caption, so the countdowns stand still while it is written.
     const scorer = this.#scorer(decoder, request, steering.planning.prompt(request), () => "");
-    const plan = await writePlan(scorer, { ...tokenizer, end: steering.planning.end }, request, signal);
+    const plan = await writePlan(scorer, { ...tokenizer, end: steering.planning.end }, request, { signal });
     // Asked for a length, it sometimes slips into the caption's own words, such as "of" and "on".
     return splitWords(plan)
       .filter((word) => !ENGLISH.dangles(word))

@@ -13,7 +13,7 @@ import { allTexts, type Example, readExamples } from "../examples.js";
 import type { Curriculum, Learner } from "../learner.js";
 import type { TrainOptions } from "../options.js";
 import { Corpus, type Sentence } from "./corpus.js";
-import { Images, readBoxes, regionsOf } from "./images.js";
+import { Images, readBoxes, regionsOf, sizeSetting } from "./images.js";
 import { compactLearner } from "./learner.js";
 import { type Plan, planOf } from "./plan.js";
 import { Skeletons, tagAll } from "./skeletons.js";
@@ -60,11 +60,11 @@ function describe(design: Design): Record<string, string> {
 
 export async function compactCurriculum(data: string, options: TrainOptions, starts: Starts): Promise<Curriculum> {
   const plan = await planOf(options, starts);
-  const { design, start, predictor } = plan;
+  const { design, imageSize, start, predictor } = plan;
   const { minFrequency = MIN_FREQUENCY, seed = 0 } = options;
   const size = vocabularySize(options, plan);
 
-  const corpus = new Corpus(options, design.languages, design.unpaired);
+  const corpus = new Corpus({ ...options, imageSize }, design.languages, design.unpaired);
   const examples = await readExamples(data, options, corpus, DEV_EXAMPLES);
   const sentencesOf = (some: readonly Example[]): Sentence[] =>
     some.flatMap(allTexts).map((text) => corpus.sentenceOf(text));
@@ -74,7 +74,7 @@ export async function compactCurriculum(data: string, options: TrainOptions, sta
     throw new CutlineError("invalid_data", `${data} names no image. Add --unpaired to learn from text alone`);
   }
   const boxesOf = options.boxes ? await readBoxes(options.boxes, examples.train, options.onStatus) : (): [] => [];
-  const images = new Images(options, boxesOf);
+  const images = new Images({ ...options, imageSize }, boxesOf);
 
   const tags = (some: readonly Sentence[]): ReturnType<typeof tagAll> => {
     const needed = design.conditioning !== "none" && design.skeletonType !== "caption";
@@ -106,6 +106,7 @@ export async function compactCurriculum(data: string, options: TrainOptions, sta
     },
     settings: {
       ...describe(design),
+      ...sizeSetting(imageSize),
       minFrequency,
       vocabulary: FIXED_TOKENS + vocabulary.length,
       sources: digest([
@@ -115,13 +116,13 @@ export async function compactCurriculum(data: string, options: TrainOptions, sta
     },
     learner: (current: Tensors): Promise<Learner> =>
       compactLearner(
-        { writer: { ...blueprint, parameters: current }, predictor },
+        { imageSize, writer: { ...blueprint, parameters: current }, predictor },
         { corpus, skeletons, images },
         options,
       ),
     write: (out: string, trained: Tensors, training: TrainingRecord): Promise<void> => {
       const card = cardOf("A compact model on the vision tower of", SIGLIP.repo, training);
-      return writeCompact(out, { writer: { ...blueprint, parameters: trained }, predictor }, training, card);
+      return writeCompact(out, { imageSize, writer: { ...blueprint, parameters: trained }, predictor }, training, card);
     },
   };
 }

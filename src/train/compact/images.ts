@@ -4,8 +4,7 @@ import { Random } from "../../core/random.js";
 import { readInstances } from "../../datasets/coco.js";
 import { readImage } from "../../images/source.js";
 import type { Box } from "../../models/boxes.js";
-import { GRID_REGIONS, lazyTower } from "../../models/compact/tower.js";
-import type { EngineOptions } from "../../models/engine.js";
+import { GRID_REGIONS, type ImageSize, lazyTower, TOWER_SIZE, type TowerOptions } from "../../models/compact/tower.js";
 import { FeatureCache, type Tower } from "../../models/tower.js";
 import { EMBEDDING, REGION } from "../../networks/encoder-decoder.js";
 import { splitRows, stackRows, type Values } from "../../tensor/tensor.js";
@@ -31,6 +30,11 @@ export async function readBoxes(
   return boxesOf;
 }
 
+/** The usual size is left out of a run's settings, so that the run has the identity that it had in every release. */
+export function sizeSetting(imageSize: ImageSize): { imageSize?: ImageSize } {
+  return imageSize === TOWER_SIZE ? {} : { imageSize };
+}
+
 /** A bare image has no boxes, so a model that learns from them must also learn from the grid that it will then get. */
 const BOXED = 0.5;
 /** The share of an image's numbers that training hides, so that the network cannot learn images by heart. */
@@ -43,7 +47,7 @@ export class Images {
   readonly #cache: FeatureCache;
   readonly #boxesOf: (example: Example) => readonly Box[];
 
-  constructor(options: EngineOptions, boxesOf: (example: Example) => readonly Box[]) {
+  constructor(options: TowerOptions, boxesOf: (example: Example) => readonly Box[]) {
     this.tower = lazyTower(options);
     this.#cache = new FeatureCache(this.tower, options.cacheDir);
     this.#boxesOf = boxesOf;

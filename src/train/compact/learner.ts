@@ -75,7 +75,9 @@ export async function compactLearner(model: SavedCompact, data: Data, options: E
     hasImage: example.path !== undefined,
     async predicted(): Promise<string[] | undefined> {
       if (predictor && example.path !== undefined && !predictions.has(example)) {
-        const plan = await new CompactEncoding(predictor, regionsOf(features)).plan(NO_CONTROLS, design.skeletonType);
+        // A full search would cost more than the step that learns from it.
+        const encoding = new CompactEncoding(predictor, regionsOf(features));
+        const plan = await encoding.plan(NO_CONTROLS, design.skeletonType, { beams: 1 });
         predictions.set(example, skeletonFrom(plan, NO_CONTROLS));
       }
       return predictions.get(example);

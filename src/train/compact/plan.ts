@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { CutlineError } from "../../core/errors.js";
 import { CHOICES, type Design, FIRST_TAGS, MOST_TAGS, SIZES } from "../../models/compact/design.js";
 import { readCompact, type SavedCompact, type SavedNetwork } from "../../models/compact/folder.js";
+import { type ImageSize, TOWER_SIZE } from "../../models/compact/tower.js";
 import { familyOf } from "../../models/registry.js";
 import { FIRST_SIGNALS } from "../../models/signals.js";
 import type { Starts } from "../checkpoint.js";
@@ -10,6 +11,7 @@ import { refuseChange, type TrainOptions } from "../options.js";
 /** What the options say about the model to make, before any data is read. */
 export interface Plan {
   readonly design: Design;
+  readonly imageSize: ImageSize;
   /** The writer to go on from. */
   readonly start?: SavedNetwork;
   /** A first stage taken from another model. */
@@ -51,12 +53,12 @@ function firstStage(
   return [lender.predictor ?? lender.writer, design.skeletonType];
 }
 
+/** A model without skeletons may be taught them, since that takes no new weights. A classifier would. */
 function refuseRedesign(options: TrainOptions, design: Design): void {
   const size = Object.entries(SIZES).find(([, each]) => isDeepStrictEqual(each, design.size))?.[0];
   refuseChange(options, "size", size);
-  for (const name of ["conditioning", "attention", "skeletonType", "predictor", "controls"] as const) {
-    refuseChange(options, name, design[name]);
-  }
+  const settled = design.conditioning === "none" ? [] : (["conditioning", "attention", "skeletonType"] as const);
+  for (const name of [...settled, "predictor", "controls"] as const) refuseChange(options, name, design[name]);
 }
 
 function refuseMisfits(options: TrainOptions, { conditioning, skeletonType }: Design, borrows: boolean): void {
@@ -80,28 +82,32 @@ export async function planOf(options: TrainOptions, starts: Starts): Promise<Pla
   const saved = from === undefined ? undefined : await compactModel(from, "from", starts);
   const old = saved?.writer.design;
   if (old) refuseRedesign(options, old);
+  if (saved) refuseChange(options, "imageSize", saved.imageSize);
 
   if (old && old.languages.length > 1 && !options.languages) {
     throw refusal(`The model ${from} writes ${old.languages.join(", ")}. Say which are in the data with languages`);
   }
   const languages = [...new Set(options.languages ?? [old?.languages[0] ?? "en"])];
-  const conditioning = old?.conditioning ?? options.conditioning ?? CHOICES.conditioning[0];
+  const conditioning = options.conditioning ?? old?.conditioning ?? CHOICES.conditioning[0];
   const unpaired = options.unpaired ?? old?.unpaired ?? false;
   const controls = old?.controls ?? options.controls ?? true;
   // A first stage is learned from images with English captions. In other languages English is only the pivot.
   const needsLender = unpaired || String(languages) !== "en" || saved?.predictor !== undefined;
   const lender = options.skeletonsFrom ?? (needsLender ? (from ?? "compact") : undefined);
-  const asked = old?.skeletonType ?? options.skeletonType;
+  const asked = options.skeletonType ?? (old?.conditioning === "none" ? undefined : old?.skeletonType);
+  const lent = lender && conditioning !== "none" ? await compactModel(lender, "skeletonsFrom", starts) : undefined;
   const [predictor, skeletonType = CHOICES.skeletonType[0]] =
-    lender && conditioning !== "none"
-      ? firstStage(await compactModel(lender, "skeletonsFrom", starts), lender, asked)
-      : [undefined, asked];
+    lender && lent ? firstStage(lent, lender, asked) : [undefined, asked];
+  const imageSize = saved?.imageSize ?? options.imageSize ?? lent?.imageSize ?? TOWER_SIZE;
+  if (lent && lent.imageSize !== imageSize) {
+    throw refusal(`The skeletons of ${lender} need an imageSize of ${lent.imageSize}, but it is ${imageSize}`);
+  }
   const own = predictor || conditioning === "none" ? undefined : (old?.predictor ?? options.predictor ?? "generation");
 
   const design: Design = {
     size: old?.size ?? SIZES[options.size ?? "small"],
     conditioning,
-    attention: old?.attention ?? options.attention ?? CHOICES.attention[0],
+    attention: options.attention ?? old?.attention ?? CHOICES.attention[0],
     skeletonType,
     predictor: own,
     alwaysPlans: conditioning !== "none" && (own !== "generation" || !controls || skeletonType === "caption"),
@@ -115,5 +121,5 @@ export async function planOf(options: TrainOptions, starts: Starts): Promise<Pla
   };
   if (design.languageTags.length > MOST_TAGS) throw refusal(`A compact model has room for ${MOST_TAGS} languages`);
   refuseMisfits(options, design, predictor !== undefined);
-  return { design, start: saved?.writer, predictor };
+  return { design, imageSize, start: saved?.writer, predictor };
 }

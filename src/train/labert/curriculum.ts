@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { CutlineError } from "../../core/errors.js";
 import { Random } from "../../core/random.js";
 import { FIRST_WORD, learnWords, UNKNOWN, Words } from "../../decode/refine-words.js";
-import { SIGLIP, towerId } from "../../models/compact/tower.js";
+import { type ImageSize, SIGLIP, TOWER_SIZE, towerId } from "../../models/compact/tower.js";
 import type { TrainingRecord } from "../../models/folder.js";
 import { boxesOf, LABERT_SIZES, type LabertDesign } from "../../models/labert/design.js";
 import { LABERT, readLabert, type SavedLabert, writeLabert } from "../../models/labert/folder.js";
@@ -14,7 +14,7 @@ import { tally } from "../../text/vocabulary.js";
 import { countWords, levelOf } from "../../text/words.js";
 import { cardOf } from "../card.js";
 import type { Starts } from "../checkpoint.js";
-import { Images } from "../compact/images.js";
+import { Images, sizeSetting } from "../compact/images.js";
 import { firstWeights, grownTables } from "../compact/weights.js";
 import { allTexts, captionSource, type Example, readExamples } from "../examples.js";
 import type { Curriculum, Learner } from "../learner.js";
@@ -39,6 +39,7 @@ const ENCODER_DECODER_ONLY: readonly (keyof CompactOptions)[] = [
 /** What the options say about the LaBERT to make, before any data is read. */
 interface Plan {
   readonly design: LabertDesign;
+  readonly imageSize: ImageSize;
   readonly mostTokens: number;
   /** The model to go on from. */
   readonly start?: SavedLabert;
@@ -51,7 +52,8 @@ function refusal(message: string): CutlineError {
 async function tuning(folder: string, options: TrainOptions): Promise<Plan> {
   if ((await familyOf(folder)) !== LABERT) throw refusal(`Expected a LaBERT for from, but received ${options.from}`);
   const start = await readLabert(folder);
-  const { design } = start;
+  const { design, imageSize } = start;
+  refuseChange(options, "imageSize", imageSize);
   refuseChange(options, "network", LABERT);
   refuseChange(options, "size", Object.entries(LABERT_SIZES).find(([, each]) => isDeepStrictEqual(each, design))?.[0]);
   const known = FIRST_WORD + start.vocabulary.length;
@@ -59,7 +61,7 @@ async function tuning(folder: string, options: TrainOptions): Promise<Plan> {
   if (vocabulary < known) {
     throw refusal(`Expected at least ${known} for vocabulary, as the starting model has, but received ${vocabulary}`);
   }
-  return { design, mostTokens: vocabulary, start };
+  return { design, imageSize, mostTokens: vocabulary, start };
 }
 
 async function planOf(options: TrainOptions, starts: Starts): Promise<Plan> {
@@ -71,7 +73,7 @@ async function planOf(options: TrainOptions, starts: Starts): Promise<Plan> {
   if (!LABERT_SIZES[size]) {
     throw refusal(`Expected one of ${Object.keys(LABERT_SIZES).join(", ")} for a LaBERT's size, but received ${size}`);
   }
-  return { design: LABERT_SIZES[size], mostTokens: vocabulary };
+  return { design: LABERT_SIZES[size], imageSize: options.imageSize ?? TOWER_SIZE, mostTokens: vocabulary };
 }
 
 /** A visit is one caption, partly masked, so the dev loss needs more images than the encoder-decoder's. */
@@ -112,13 +114,14 @@ async function startingWeights(
 
 export async function labertCurriculum(data: string, options: TrainOptions, starts: Starts): Promise<Curriculum> {
   const plan = await planOf(options, starts);
-  const { design, mostTokens, start } = plan;
-  const vouchesFor = (hash: string): boolean => hasFeatures(towerId(options), hash, options.cacheDir);
+  const { design, imageSize, mostTokens, start } = plan;
+  const seeing = { ...options, imageSize };
+  const vouchesFor = (hash: string): boolean => hasFeatures(towerId(seeing), hash, options.cacheDir);
   const examples = await readExamples(data, options, { ...captionSource(options), vouchesFor }, DEV_EXAMPLES);
   const vocabulary = learnWords(examples.train.flatMap(allTexts), mostTokens, start?.vocabulary);
-  const blueprint = { design, vocabulary, usualLevel: commonestLevel(examples.train) };
+  const blueprint = { design, imageSize, vocabulary, usualLevel: commonestLevel(examples.train) };
   const boxes = boxesOf(design);
-  const images = new Images(options, () => boxes);
+  const images = new Images(seeing, () => boxes);
   const parameters = await startingWeights(plan, vocabulary, examples.train, images, options).finally(
     images.tower.close,
   );
@@ -135,6 +138,7 @@ export async function labertCurriculum(data: string, options: TrainOptions, star
       network: LABERT,
       size: `${design.layers} layers of ${design.width}`,
       regions: design.regions,
+      ...sizeSetting(imageSize),
       vocabulary: parameters["head.bias"].shape[0],
     },
     learner: (current: Tensors): Promise<Learner> =>
