@@ -21,7 +21,7 @@ export function wilson(share: number, count: number): Interval {
 
 /**
  * Fills each block between `<!-- NAME -->` and `<!-- end -->`, in docs/results.md and in the README of the recipe's
- * `folder`. The prose around the blocks, with its verdicts, is left for a person to revise.
+ * `folder`. The prose around the blocks, with its verdicts, is left to be revised.
  */
 export async function fillResults(folder: URL, blocks: Readonly<Record<string, string>>): Promise<void> {
   const fill = (block: string, name: string, gap: string): string =>

@@ -18,7 +18,7 @@ export interface Text {
 /** The fullest walks, since these graphs are small beside Visual Genome's. */
 const EXPLORATION = { saliency: 1, children: 5, attributes: 3 };
 
-function writeRows(path: string, rows: readonly object[]): Promise<void> {
+export function writeRows(path: string, rows: readonly object[]): Promise<void> {
   return writeAtomic(
     path,
     rows.map((row) => `${JSON.stringify(row)}\n`),

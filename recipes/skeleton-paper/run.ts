@@ -9,12 +9,12 @@ import { RUNS } from "./runs.js";
 import { lengthChart, tablesOf } from "./tables.js";
 import { TrainedRuns } from "./trained-runs.js";
 
-const { data, photos, work, threads, only } = experimentArguments();
-const trained = new TrainedRuns(data, photos, work, threads);
+const { only, ...places } = experimentArguments();
+const trained = new TrainedRuns(places);
 
 async function report(results: Record<string, Result>): Promise<void> {
   await fillResults(new URL(".", import.meta.url), tablesOf(results));
-  if (results["generation-encoding"])
+  if (results["clean-encoding"])
     await writeAtomic(fileURLToPath(new URL("skeleton-length.svg", import.meta.url)), await lengthChart(results));
 }
 

@@ -1,41 +1,47 @@
 import type { TrainOptions } from "../../src/index.js";
-import { FOREIGN } from "../multilingual/sentences.js";
 
-/** The one small configuration of every run. */
-export const PHOTOS = 3000;
-export const SETTINGS = { family: "compact", size: "tiny", controls: false, epochs: 1, batch: 10 } as const;
+export const PHOTOS = 15_000;
 export const MIN_FREQUENCY = 5;
-export const VOCABULARY = { english: 2000, foreign: 3500 };
+export const SETTINGS = {
+  family: "compact",
+  size: "tiny",
+  imageSize: 160,
+  controls: false,
+  vocabulary: 2000,
+  batch: 64,
+} as const;
+
+/** Each photo's five COCO captions, or one web-like caption. */
+export const CORPORA = ["web", "clean"] as const;
+export type Corpus = (typeof CORPORA)[number];
 
 export const CONDITIONINGS = ["encoding", "decoding", "autoencoding"] as const;
 
-/** `skeletonsFrom` names another run. */
-export type Run = Pick<
-  TrainOptions,
-  "size" | "conditioning" | "skeletonType" | "predictor" | "skeletonsFrom" | "unpaired" | "languages"
->;
+/** `from` and `skeletonsFrom` name other runs. */
+export interface Run
+  extends Pick<TrainOptions, "conditioning" | "from" | "skeletonsFrom" | "unpaired" | "epochs" | "rate"> {
+  readonly corpus: Corpus;
+}
 
 /** SkeDecoding predicts its own skeleton, as in the paper. That network is then the first stage of the other two. */
-function threeWays(name: string, first: Run): Record<string, Run> {
-  const skeletonsFrom = first.skeletonsFrom ?? `${name}-decoding`;
-  const { predictor, ...shared } = first;
+function fourWays(shared: Run): Record<string, Run> {
+  const { corpus } = shared;
+  const skeletonsFrom = `${corpus}-decoding`;
   return {
-    [`${name}-decoding`]: { ...first, conditioning: "decoding" },
-    [`${name}-encoding`]: { ...shared, skeletonsFrom, conditioning: "encoding" },
-    [`${name}-autoencoding`]: { ...shared, skeletonsFrom, conditioning: "autoencoding" },
+    [`${corpus}-none`]: { ...shared, conditioning: "none" },
+    [`${corpus}-decoding`]: { ...shared, conditioning: "decoding" },
+    [`${corpus}-encoding`]: { ...shared, conditioning: "encoding", skeletonsFrom },
+    [`${corpus}-autoencoding`]: { ...shared, conditioning: "autoencoding", skeletonsFrom },
   };
 }
 
+/** The clean captions are five times as many, so their four networks share their first epochs. */
+export const START = "clean-start";
+
 /** In the order in which they are run: the main claim first. */
 export const RUNS: Record<string, Run> = {
-  baseline: { conditioning: "none" },
-  ...threeWays("generation", {}),
-  unpaired: { conditioning: "encoding", unpaired: true, skeletonsFrom: "generation-decoding" },
-  "languages-baseline": { conditioning: "none", languages: FOREIGN },
-  ...threeWays("languages", { languages: FOREIGN, skeletonsFrom: "generation-decoding" }),
-  ...threeWays("classification", { predictor: "classification" }),
-  ...threeWays("iterative", { skeletonType: "caption", skeletonsFrom: "baseline" }),
-  ...threeWays("nouns", { skeletonType: "nouns" }),
-  ...threeWays("salient", { skeletonType: "salient" }),
-  "baseline-deep": { conditioning: "none", size: "tiny-deep" },
+  ...fourWays({ corpus: "web", epochs: 4, rate: 0.004 }),
+  [START]: { corpus: "clean", conditioning: "none", epochs: 3, rate: 0.004 },
+  ...fourWays({ corpus: "clean", from: START, epochs: 1, rate: 0.0015 }),
+  unpaired: { corpus: "clean", conditioning: "encoding", from: "clean-encoding", unpaired: true, epochs: 0.3 },
 };

@@ -1,41 +1,62 @@
+import { existsSync, readFileSync } from "node:fs";
+import type { RatingSummary } from "../../src/apps/rate/summary.js";
 import { intervalOf, resample } from "../../src/score/bootstrap.js";
 import { lineChart } from "../../src/score/charts.js";
 import { meanOf } from "../../src/score/metric.js";
+import { METRICS } from "../../src/score/names.js";
 import { tally } from "../../src/text/vocabulary.js";
 import { mean } from "../measuring.js";
-import { FOREIGN } from "../multilingual/sentences.js";
 import { MISSING, table } from "../report.js";
-import { GROWING, GUIDES, type Result, SAMPLES } from "./measure.js";
-import { CONDITIONINGS } from "./runs.js";
+import { type Figure, GROWING, GUIDES, type Result, SAMPLES } from "./measure.js";
+import { CONDITIONINGS, CORPORA, type Corpus, RUNS } from "./runs.js";
 
 export type Results = Readonly<Record<string, Result | undefined>>;
 
-const NAMES = { encoding: "SkeEncoding", decoding: "SkeDecoding", autoencoding: "SkeAE" };
-const LANGUAGES = { fr: "French", it: "Italian", de: "German", es: "Spanish", hi: "Hindi" };
+const NAMES = { none: "Img2Cap", encoding: "SkeEncoding", decoding: "SkeDecoding", autoencoding: "SkeAE" };
+const WAYS = ["none", ...CONDITIONINGS] as const;
+const CAPTIONS = { web: "web-like", clean: "clean" };
 const SKELETON_SIZES = [3, 4, 5, 6];
 
-/** The paper's figures, with CIDEr times 100. Rows of conditionings are in the order of `CONDITIONINGS`. */
+/** The paper's figures, times 100. */
 const PAPER = {
-  skeletons: { Precision: [35.75, 23.22, 36.66], Recall: [24.29, 41.31, 24.3], F: [28.92, 29.73, 29.23] },
-  predictors: [
-    [99.45, 95.04, 99.2],
-    [101.4, 99.32, 99.51],
-    [99.85, 96.19, 99.66],
-  ],
-  types: [
-    [99.2, 97.53, 94.68],
-    [99.51, 99.71, 96.19],
-    [99.66, 96.68, 94.9],
-  ],
-  languages: {
-    fr: [91.26, 90.2, 89.5, 90.33],
-    it: [90.1, 88.25, 86.05, 87.56],
-    de: [74.24, 72.56, 72.56, 73.1],
-    es: [92.21, 91.08, 89.71, 91.41],
-    hi: [85.11, 83.11, 82.4, 82.87],
-  },
-  gains: ["+11.0", "+0.3", "+6.7"],
+  cider: { none: 100.1, encoding: 99.2, decoding: 99.51, autoencoding: 99.66 },
+  gain: { encoding: "+11.0", decoding: "+0.3", autoencoding: "+6.7" },
+  /** Of a first caption's words, and of a generated skeleton. */
+  skeletons: { Precision: [35.75, 36.66], Recall: [24.29, 24.3], F: [28.92, 29.23] },
 };
+
+function shown(figure?: readonly number[]): string {
+  const [value, low, high] = figure?.map((number) => (100 * number).toFixed(1)) ?? [];
+  return value === undefined ? MISSING : `${value} (${low} to ${high})`;
+}
+
+/** What `cutline rate --json` said of a run against its Img2Cap, if it has been rated. */
+function ratingsOf(run: string): RatingSummary | undefined {
+  const path = new URL(`ratings/${run}.json`, import.meta.url);
+  return existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : undefined;
+}
+
+function ratedGain(run: string): string {
+  const { gain, interval } = ratingsOf(run) ?? {};
+  return interval ? shown([gain, ...interval] as Figure) : MISSING;
+}
+
+function ratingsTable(): string {
+  const percent = (share: number | null): string => (100 * (share ?? Number.NaN)).toFixed(1);
+  const rows = CORPORA.flatMap((corpus) =>
+    CONDITIONINGS.flatMap((way) => {
+      const run = `${corpus}-${way}`;
+      const summary = ratingsOf(run);
+      if (!summary) return [];
+      const { wins, losses, acceptable, agreement } = summary;
+      const gain = `${ratedGain(run)} · *${PAPER.gain[way]}*`;
+      const accepted = `${percent(acceptable.a)} against ${percent(acceptable.b)}`;
+      const alpha = agreement.preference?.toFixed(2) ?? "";
+      return [[CAPTIONS[corpus], NAMES[way], percent(wins), percent(losses), gain, accepted, alpha]];
+    }),
+  );
+  return table(["captions", "against Img2Cap", "wins", "losses", "gain", "acceptable", "agreement"], rows);
+}
 
 function guidedTables({ guided }: Partial<Result> = {}): Record<string, string> {
   const text = (file: string, skeleton: string): string =>
@@ -72,7 +93,7 @@ function meanWithInterval(values: readonly number[]): string {
 /** Figure 6. */
 export function lengthChart(results: Results): Promise<string> {
   const series = SKELETON_SIZES.map((size) => {
-    const words = wordsAt(results["generation-encoding"], size);
+    const words = wordsAt(results["clean-encoding"], size);
     const counts = tally(words);
     const points = Array.from({ length: 13 }, (_, at) => ({
       x: at + 4,
@@ -90,104 +111,91 @@ export function lengthChart(results: Results): Promise<string> {
 
 /** Each generated block of README.md and docs/results.md, by its name. */
 export function tablesOf(results: Results): Record<string, string> {
-  const ours = (run: string, name: string): string => {
-    const [value, low, high] = results[run]?.figures[name]?.map((number) => (100 * number).toFixed(1)) ?? [];
-    return value === undefined ? MISSING : `${value} (${low} to ${high})`;
-  };
+  const ours = (run: string, name: string): string => shown(results[run]?.figures[name]);
   const cell = (run: string, name: string, paper: number): string => `${ours(run, name)} · *${paper.toFixed(1)}*`;
-  const byConditioning = (columns: readonly string[], paper: number[][]): string[][] =>
-    CONDITIONINGS.map((way, row) => [
-      NAMES[way],
-      ...columns.map((run, at) => cell(`${run}-${way}`, "cider", paper[row][at])),
+  const byNetwork = (header: string[], cells: (run: string, way: (typeof WAYS)[number]) => string[]): string =>
+    table(
+      ["captions", "network", ...header],
+      CORPORA.flatMap((corpus) => WAYS.map((way) => [CAPTIONS[corpus], NAMES[way], ...cells(`${corpus}-${way}`, way)])),
+    );
+  const gain = (run: string, name: string): string => (run.endsWith("none") ? "" : ours(run, `${name} gain`));
+  const skeletonRows = (corpus: Corpus): string[][] =>
+    Object.entries(PAPER.skeletons).map(([name, paper]) => [
+      CAPTIONS[corpus],
+      name === "F" ? name : name.toLowerCase(),
+      ...["none", "decoding"].map((way, at) => cell(`${corpus}-${way}`, `skeleton${name}`, paper[at])),
     ]);
-  const predictors = ["baseline", "classification-decoding", "generation-decoding"];
-  const metrics = ["cider", "meteor", "spiceLite"];
-  const minutes = Object.values(results).flatMap((result) => result?.minutes ?? []);
+  const steered = results["clean-encoding"];
 
   return {
-    time: `The ${minutes.length} runs trained for a median of ${minutes.toSorted((a, b) => a - b)[minutes.length >> 1]} minutes, on one thread.`,
-    gain: ours("generation-encoding", "flickr cider gain"),
-    plain: ours("baseline", "cider"),
-    skeleton: ours("generation-encoding", "cider"),
-    classified: ours("classification-encoding", "cider"),
-    nouns: ours("nouns-encoding", "cider"),
-    unpaired: ours("unpaired", "cider"),
-    guided: ours("generation-encoding", "ciderFromTrue"),
-    hindi: `${ours("languages-encoding", "hi")} against ${ours("languages-baseline", "hi")}`,
-    lengths: [3, 6].map((size) => meanWithInterval(wordsAt(results["generation-encoding"], size))).join(" against "),
-    person: `${ours("generation-encoding", "man")} → ${ours("generation-encoding", "manEdited")}`,
-    claim: table(
-      ["on Flickr8k", "CIDEr", "gain in CIDEr", "gain in METEOR", "gain in spiceLite", "the paper's gain in ratings"],
-      [
-        ["Img2Cap", ours("baseline", "flickr cider"), "", "", "", ""],
-        ...CONDITIONINGS.map((way, at) => [
-          NAMES[way],
-          ours(`generation-${way}`, "flickr cider"),
-          ...metrics.map((metric) => ours(`generation-${way}`, `flickr ${metric} gain`)),
-          `*${PAPER.gains[at]}*`,
-        ]),
-      ],
-    ),
-    "table-1": table(
-      ["", "iterative refinement", "classification", "generation"],
-      [
-        ...Object.entries(PAPER.skeletons).map(([name, paper]) => [
-          `skeleton ${name === "F" ? name : name.toLowerCase()}`,
-          ...predictors.map((run, at) => cell(run, `skeleton${name}`, paper[at])),
-        ]),
-        ...byConditioning(["iterative", "classification", "generation"], PAPER.predictors),
-      ],
-    ),
-    "table-2": table(
-      ["", "no skeleton", "nouns and verbs", "nouns", "two most salient"],
-      [
-        ["Img2Cap", cell("baseline", "cider", 100.1), "", "", ""],
-        ["Img2Cap, twice the layers", cell("baseline-deep", "cider", 99.64), "", "", ""],
-        ...byConditioning(["generation", "nouns", "salient"], PAPER.types).map((row) => row.toSpliced(1, 0, "")),
-      ],
-    ),
-    "table-3": table(
-      ["", "Img2Cap", ...Object.values(NAMES)],
-      FOREIGN.map((lang) => [
-        LANGUAGES[lang],
-        ...["baseline", ...CONDITIONINGS].map((way, at) => cell(`languages-${way}`, lang, PAPER.languages[lang][at])),
+    rated: ratedGain("web-encoding"),
+    "rated-likeliest": ratedGain("web-encoding-likeliest"),
+    likeliest: table(
+      ["captions", "CIDEr on Flickr8k", "gain", "gain in Visible", "gain in ratings"],
+      CORPORA.map((corpus) => [
+        CAPTIONS[corpus],
+        ...["cider", "cider gain", "visibleShare gain"].map((name) => ours(`${corpus}-encoding`, `likeliest ${name}`)),
+        ratedGain(`${corpus}-encoding-likeliest`),
       ]),
+    ),
+    "rated-clean": ratedGain("clean-encoding"),
+    plain: ours("clean-none", "coco cider"),
+    skeleton: ours("clean-encoding", "coco cider"),
+    "web-cider": ours("web-encoding", "coco cider gain"),
+    "clean-cider": ours("clean-encoding", "coco cider gain"),
+    visible: ours("web-encoding", "flickr visibleShare gain"),
+    unpaired: ours("unpaired", "coco cider"),
+    guided: ours("clean-encoding", "from truth"),
+    lengths: [3, 6].map((size) => meanWithInterval(wordsAt(steered, size))).join(" against "),
+    person: `${ours("clean-encoding", "man")} → ${ours("clean-encoding", "manEdited")}`,
+    ratings: ratingsTable(),
+    samples: byNetwork(["first photo", "second", "third", "fourth"], (run) => results[run]?.samples ?? []),
+    cider: byNetwork(["COCO", "gain", "Flickr8k", "gain", "gain in SPICE-lite"], (run, way) => [
+      cell(run, "coco cider", PAPER.cider[way]),
+      gain(run, "coco cider"),
+      ours(run, "flickr cider"),
+      gain(run, "flickr cider"),
+      gain(run, "flickr spiceLite"),
+    ]),
+    discourse: byNetwork(["Visible", "gain", "Meta", "Story"], (run) =>
+      METRICS.discourse.map((share) => ours(run, `flickr ${share}`)).toSpliced(1, 0, gain(run, "flickr visibleShare")),
+    ),
+    "table-1": table(["captions", "", "Img2Cap's nouns and verbs", "generation"], CORPORA.flatMap(skeletonRows)),
+    "table-2": table(
+      ["the skeleton", "CIDEr"],
+      [
+        ["predicted", ours("clean-encoding", "coco cider")],
+        ["the nouns and verbs of Img2Cap's caption", ours("clean-encoding", "from nouns-verbs")],
+        ["its nouns", ours("clean-encoding", "from nouns")],
+        ["its two most salient lemmas", ours("clean-encoding", "from salient")],
+      ],
     ),
     "table-4": table(
       ["", "with the image", "without"],
       [
-        [
-          "true skeleton",
-          cell("generation-encoding", "ciderFromTrue", 462.3),
-          cell("unpaired", "ciderFromTrue", 448.8),
-        ],
-        ["predicted skeleton", cell("generation-encoding", "cider", 99.2), cell("unpaired", "cider", 91.43)],
+        ["true skeleton", cell("clean-encoding", "from truth", 462.3), cell("unpaired", "from truth", 448.8)],
+        ["predicted skeleton", cell("clean-encoding", "coco cider", 99.2), cell("unpaired", "coco cider", 91.43)],
       ],
     ),
-    ...guidedTables(results["generation-encoding"]),
+    ...guidedTables(steered),
     "figure-6": table(
       ["lemmas", "captions", "mean words"],
       SKELETON_SIZES.map((size) => {
-        const words = wordsAt(results["generation-encoding"], size);
+        const words = wordsAt(steered, size);
         return [String(size), String(words.length), words.length > 0 ? mean(words).toFixed(1) : MISSING];
       }),
     ),
     man: table(
-      ["% of captions with", "Img2Cap", "SkeEncoding", 'SkeEncoding, "person" for "man"'],
-      [
-        [
-          "man",
-          cell("baseline", "man", 1.3),
-          ours("generation-encoding", "man"),
-          cell("generation-encoding", "manEdited", 0.7),
-        ],
-        [
-          "आदमी",
-          cell("languages-baseline", "man", 1),
-          ours("languages-encoding", "man"),
-          cell("languages-encoding", "manEdited", 0.3),
-        ],
-      ],
+      ["Img2Cap", "SkeEncoding", 'SkeEncoding, "person" for "man"'],
+      [[cell("clean-none", "man", 1.3), ours("clean-encoding", "man"), cell("clean-encoding", "manEdited", 0.7)]],
+    ),
+    training: table(
+      ["run", "epochs", "minutes", "dev loss after each fifth"],
+      Object.entries(RUNS).map(([run, { epochs }]) => {
+        const { minutes = MISSING, devLosses = [] } = results[run] ?? {};
+        const losses = devLosses.slice(1).map((loss) => loss.toFixed(3));
+        return [run, String(epochs), String(minutes), losses.join(", ")];
+      }),
     ),
   };
 }
