@@ -68,7 +68,7 @@ function adjectivesOf({ name, attributes }: Mention, noun: Noun): Adjective[] {
     if (` ${name} `.includes(` ${text} `) || text.startsWith(noun.lemma) || name === `${text}suit`) return false;
     // "A snowy snow slope", "evergreen green trees".
     if (name.split(" ").some((word) => text === `${word}y` || text.startsWith(`${word}-`))) return false;
-    if (kind === "colour" && all.some((other) => other.class !== kind && other.text.endsWith(text))) return false;
+    if (text === "green" && attributes.includes("evergreen")) return false;
     if (/^(male|female|adult)$/.test(text) && (noun.person || name.includes("baby"))) return false;
     if (kind === "action") return noun.animate || text === "flying";
     // A person's colour is that of their clothes, or else a guess at their race.

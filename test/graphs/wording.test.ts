@@ -122,11 +122,16 @@ test("an adjective that the name or another adjective already says is left out",
     { name: "snow slope", attributes: ["snowy", "snow-covered", "steep"] },
     { name: "trees", attributes: ["evergreen", "green"] },
     { name: "water", attributes: ["blue-green"] },
+    { name: "cloth", attributes: ["red", "checkered"] },
   ];
   expect(outlineOf({ vertices, edges: [] }).map(({ adjectives }) => adjectives)).toEqual([
     [{ text: "steep", class: "quality" }],
     [{ text: "evergreen", class: "quality" }],
     [{ text: "blue-green", class: "colour" }],
+    [
+      { text: "red", class: "colour" },
+      { text: "checkered", class: "pattern" },
+    ],
   ]);
 });
 

@@ -38,7 +38,7 @@ const DETECTIONS = z.array(
   z.object({ name: z.string(), box: z.tuple([z.number(), z.number(), z.number(), z.number()]).readonly() }),
 );
 const DESCRIPTION = z.object({ paragraph: z.string(), tags: z.array(z.string()) });
-/** The least that gives most photos a text of 30 words. A longer paragraph makes a model invent more. */
+/** Enough to give most photos a text of 30 words. The longer the paragraph, the more a model invents. */
 const DESCRIPTION_WORDS = "75-110";
 
 /** Makes each image's one graph. No model loads until an image needs it. */

@@ -31,10 +31,11 @@ const EMPTY = wordSet(`other another many several various numerous multiple few 
   similar identical visible seen shown taken made covered colored coloured shaped haired sleeved sized fashioned filled
   eaten dressed ready next close far left right first second third last main single double half mid multi own able due
   good nice great pretty turned attached placed located used set going full opposite upper lower front back top bottom
-  raised printed pulled outside inside up down on off out alone asleep awake lone whole entire overhead nearby present partial slight separate
+  outside inside up down on off out alone asleep awake lone whole entire overhead nearby present partial slight separate
   displayed gathered seated lined surrounded held worn written topped prepared pictured positioned mounted stacked
   asian caucasian african indian american european chinese japanese french italian english british roman early such
-  larger smaller bigger taller shorter older younger darker lighter higher longer closer stainless medium very light`);
+  larger smaller bigger taller shorter older younger darker lighter higher longer closer stainless medium very light
+  raised printed pulled`);
 const SHADE = /^(light|dark|bright|pale|deep|navy) /;
 const SECOND_HALVES = wordSet("covered colored coloured haired sleeved sleeve shaped fashioned sized eaten filled");
 
