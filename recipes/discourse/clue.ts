@@ -24,10 +24,14 @@ export interface Example {
   readonly part: number;
 }
 
+/** Clue's rows as they stand. A relation is "0" or "1". */
+export function clueRows(data: string): Record<"caption" | (typeof COLUMNS)[number], string>[] {
+  return readTable(gunzipSync(readFileSync(join(data, "discourse/clue.tsv.gz"))).toString());
+}
+
 /** Captions with the same words are one example, so none is in two parts. */
 export function readClue(data: string): Example[] {
-  const table = gunzipSync(readFileSync(join(data, "discourse/clue.tsv.gz"))).toString();
-  const rows = readTable<"caption" | (typeof COLUMNS)[number]>(table);
+  const rows = clueRows(data);
   const copies = new Map<string, typeof rows>();
   for (const row of rows) append(copies, plainTokens(row.caption).filter(countWords).join(" "), row);
   return [...copies].map(([words, same]) => ({

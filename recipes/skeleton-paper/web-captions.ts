@@ -1,15 +1,12 @@
 // Makes a clean COCO caption read like one from a web page. The kinds of noise are those of Conceptual Captions and of the
 // alt text on real sites. Their shares were set before any training, so that the discourse classifier finds about as many
 // Visible and Story captions here as in Conceptual Captions.
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { gunzipSync } from "node:zlib";
 import type { Random } from "../../src/core/random.js";
 import { append } from "../../src/score/match.js";
 import { countWords } from "../../src/text/words.js";
 import { withName } from "../../src/train/names.js";
 import { contentWords } from "../../src/train/variations.js";
-import { readTable } from "../table.js";
+import { clueRows } from "../discourse/clue.js";
 
 /** How often a caption is wholly replaced by an off-picture sentence, and how often each of the others gets each addition. */
 const SHARES = { replaced: 0.2, name: 0.35, date: 0.3, opinion: 0.15, aside: 0.15 };
@@ -40,8 +37,7 @@ const capitalised = (text: string): string => text[0].toUpperCase() + text.slice
 
 /** Real web captions that Clue's annotators found to tell a story, and to say nothing visible. Each is one sentence. */
 function readAsides(data: string): string[] {
-  const table = gunzipSync(readFileSync(join(data, "discourse/clue.tsv.gz"))).toString();
-  const texts = readTable<"caption" | "Visible" | "Story">(table)
+  const texts = clueRows(data)
     .filter(({ Visible, Story }) => Visible === "0" && Story === "1")
     .map(({ caption }) => caption.replace(/[ .!?]+$/, "").replace(/ (?=[,:;]|'\w|n't)/g, ""));
   return [...new Set(texts)].filter((text) => /^[a-z][a-z ,:;'-]+$/.test(text) && countWords(text) <= MOST_WORDS);

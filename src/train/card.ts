@@ -8,10 +8,15 @@ import type { TrainOptions } from "./options.js";
 
 export const LOSS_PLOT = "loss.svg";
 
+/** The dev losses so far, as they are reported. */
+export function devLossesOf({ devLosses }: Checkpoint): number[] {
+  return devLosses.map(([, loss]) => Number(loss.toFixed(4)));
+}
+
 /** What a finished run was. It names files without their folders, which may be private. */
 export function recordOf(data: string, options: TrainOptions, { train }: Examples, state: Checkpoint): TrainingRecord {
   const { data: _data, "starting weights": _weights, sources: _sources, ...settings } = state.identity;
-  const devLosses = state.devLosses.map(([, loss]) => Number(loss.toFixed(4)));
+  const devLosses = devLossesOf(state);
   return {
     data: basename(resolve(data)),
     from: basename(resolve(options.from ?? "base")),

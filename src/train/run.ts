@@ -8,7 +8,7 @@ import { withLock } from "../models/hub/lock.js";
 import { familyOf } from "../models/registry.js";
 import { checkDevice } from "../tensor/runtime.js";
 import { adapterCurriculum } from "./adapter/curriculum.js";
-import { LOSS_PLOT, lossPlot, recordOf } from "./card.js";
+import { devLossesOf, LOSS_PLOT, lossPlot, recordOf } from "./card.js";
 import {
   type Checkpoint,
   digest,
@@ -157,7 +157,7 @@ export async function runTraining(data: string, options: TrainOptions): Promise<
     const outline = { curriculum, options, examples, budget, batch, rate, seed, signal, onStep: options.onStep, save };
     const state = await (options.extended ? runStages : runSingle)(outline, first);
 
-    const devLosses = state.devLosses.map(([, loss]) => Number(loss.toFixed(4)));
+    const devLosses = devLossesOf(state);
     const devLoss = devLosses.at(-1);
     if (devLoss !== undefined && devLoss > 1.05 * Math.min(...devLosses)) {
       onStatus?.("The dev loss rose toward the end, so the model overfits. Train for less time, or on more images");
