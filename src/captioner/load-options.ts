@@ -6,7 +6,7 @@ import type { EngineOptions } from "../models/engine.js";
 import { DEVICES } from "../tensor/device.js";
 
 export interface LoadOptions extends EngineOptions, EndpointOptions {
-  /** `"default"`, `"small"`, `"compact"`, `"multilingual"`, `"base"`, or a model folder. With none, a call's language picks one. */
+  /** A model's name, such as `"default"`, `"small"` or `"compact"`, or a model folder. With none, a call's language picks one. */
   model?: string;
   /** Keeps each image's features in the cache folder, so that later runs on the same images skip the vision tower. */
   cacheFeatures?: boolean;

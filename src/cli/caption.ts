@@ -61,7 +61,11 @@ export function addCaptionCommand(program: Command): void {
     )
     .option("--template <text>", 'put text, {folder} or a field around each caption: "ohwx, {text}"', filled)
     .optionsGroup("Model:")
-    .option("--model <name>", "default, small, compact, multilingual, base, or a folder from cutline train", filled)
+    .option(
+      "--model <name>",
+      "default, small, compact, labert, multilingual, base, or a folder from cutline train",
+      filled,
+    )
     .option("--cache-features", "keep each image's features in the cache, so that later runs skip the vision tower")
     .option("--queue <url>", "leave the captioning to the cutline workers of this redis:// address", filled);
   addEndpointFlags(addEngineFlags(command))

@@ -42,7 +42,7 @@ export function addTrainCommand(program: Command): void {
     )
     .option(
       "--from <model>",
-      "start from a shipped model, a model folder, or a backbone such as base (the default) or base-500m",
+      "start from a shipped model, a model folder, or a backbone: base (the default), base-500m, or bert-tiny or bert-base for a LaBERT",
       filled,
     )
     .option(
@@ -83,12 +83,15 @@ export function addTrainCommand(program: Command): void {
     .option("--boxes <file>", "COCO instances, whose boxes are the regions in place of a grid", filled)
     .option("--vocabulary <n>", "the most tokens: 3000 by default, and more for several languages", numeric)
     .option("--no-controls", "learn plain captions only, as the paper does")
+    .option("--left-to-right", "LaBERT: also learn to write from left to right, which gives far better grammar")
+    .option("--no-end-logit", "LaBERT: learn where to end as the papers do, with no logit for it in each slot")
     .optionsGroup("Frozen model:");
   addEngineFlags(command)
     .addHelpText("after", EXAMPLES)
     .action(async (data: string, flags: TrainFlags) => {
       const { runTrain } = await import("./train-run.js");
-      // Commander sets `controls` to true where --no-controls is absent, which is not the user asking for it.
-      process.exitCode = await runTrain(data, { ...flags, controls: flags.controls && undefined });
+      // Commander sets these to true where their --no- flag is absent, which is not the user asking for it.
+      const asked = { controls: flags.controls && undefined, endLogit: flags.endLogit && undefined };
+      process.exitCode = await runTrain(data, { ...flags, ...asked });
     });
 }

@@ -13,6 +13,8 @@ const PARAGRAPH_PASSES = [10, 10, 15, 15, 25, 25, 40, 40, 50, 60, 60, 65, 65];
 export interface Question {
   readonly tokens: readonly number[];
   readonly asked: readonly number[];
+  /** Each slot sees only the tokens before it, so one pass reads a whole text. Later slots may be left off. */
+  readonly leftToRight?: boolean;
 }
 
 /** A model's side of refinement, for one image: a row of log-probabilities for each asked slot of each question. */

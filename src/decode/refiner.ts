@@ -7,6 +7,7 @@ import { ENGLISH } from "../languages/english.js";
 import { termsOf } from "../text/bans.js";
 import { levelOf } from "../text/words.js";
 import type { Decoded } from "./beam.js";
+import { avoidingRepeats, BEAMS, nextSlot, totalOf, writeLeftToRight } from "./left-to-right.js";
 import { Ranking } from "./ranking.js";
 import { adjust, type Filler, passesOf, type Refinement, refine, type SlotFilter, type Written } from "./refine.js";
 import { END, FULL_STOP, isWord, MASK, slotsOf, type Words } from "./refine-words.js";
@@ -23,6 +24,8 @@ export interface MaskedModel {
   readonly words: Words;
   /** The level that was commonest in its training. */
   readonly usualLevel: number;
+  /** It has also learned to read from left to right. */
+  readonly leftToRight?: boolean;
 }
 
 /** Of the levels that the request allows, the nearest to the usual one. */
@@ -32,20 +35,21 @@ function levelFor({ words }: Request, usual: number): number {
 
 /** One caption for a request from `parseControls`: the likeliest token in each slot, unless there is a `draw`. */
 export async function refined(
-  { fill, words, usualLevel }: MaskedModel,
+  model: MaskedModel,
   request: Request,
   options: Pick<Refinement, "signal" | "draw"> = {},
 ): Promise<Decoded> {
+  const { words, usualLevel, leftToRight } = model;
+  const fill = leftToRight ? avoidingRepeats(model.fill, words) : model.fill;
   const { enforce, paragraph, endDecay } = request;
   const level = levelFor(request, usualLevel);
   const filter = enforce ? slotFilterOf(request, words) : undefined;
   const refinement = { ...options, level, passes: passesOf(level, paragraph), endDecay, filter };
-  const slots = await refine(fill, refinement);
+  const slots = await (leftToRight ? writeLeftToRight : refine)(fill, refinement);
   const { text, written, forced } = enforce
-    ? await new Repairer(fill, words, request).repair(slots, refinement)
+    ? await new Repairer({ ...model, fill }, request).repair(slots, refinement)
     : { text: words.text(slots.map(({ token }) => token)), written: slots, forced: false };
-  const total = written.reduce((sum, { logProbability }) => sum + logProbability, 0);
-  return { text, confidence: Math.min(1, Math.exp(total / written.length)), forced };
+  return { text, confidence: Math.min(1, Math.exp(totalOf(written) / written.length)), forced };
 }
 
 /** `request.count` nucleus samples. They differ unless the model has too little to say. */
@@ -83,7 +87,6 @@ function slotFilterOf(request: Request, words: Words): SlotFilter {
   };
 }
 
-const BEAMS = 3;
 /** The slots before a fault often lead into it, so this many are written again too. */
 const RUN_UP = 4;
 
@@ -102,14 +105,12 @@ interface Path {
 
 /** Holds refined captions to all of a request's rules. */
 class Repairer {
-  readonly #fill: Filler;
-  readonly #words: Words;
+  readonly #model: MaskedModel;
   readonly #rules: Rules;
   readonly #completer: Completer;
 
-  constructor(fill: Filler, words: Words, request: Request) {
-    this.#fill = fill;
-    this.#words = words;
+  constructor(model: MaskedModel, request: Request) {
+    this.#model = model;
     this.#rules = new Rules(request);
     this.#completer = new Completer(this.#rules);
   }
@@ -128,13 +129,13 @@ class Repairer {
   }
 
   #grow(from: Path, slot: Written): Path | undefined {
-    const piece = this.#words.piece(slot.token, from.written.at(-1)?.token);
+    const piece = this.#model.words.piece(slot.token, from.written.at(-1)?.token);
     const draft = piece === "" ? from.draft : this.#rules.append(from.draft, piece, "model");
     if (!draft?.tally || !(slot.token === END ? this.#rules.canEnd(draft) : this.#completer.hasRoom(draft))) return;
     return { draft, written: [...from.written, slot], score: from.score + slot.logProbability };
   }
 
-  /** Beam search on from the last of `trail`, with every later slot masked. */
+  /** Beam search on from the last of `trail`. */
   async #search(trail: Path[], refinement: Refinement): Promise<Omit<Repaired, "forced">> {
     const { level, signal } = refinement;
     let live = trail.slice(-1);
@@ -142,11 +143,8 @@ class Repairer {
     const canWin = ({ score }: Path): boolean => !best || score > best.score;
     for (let slot = trail.length - 1; slot < slotsOf(level) && live.length > 0; slot++) {
       await checkAbort(signal);
-      const questions = live.map(({ written }) => ({
-        tokens: Array.from({ length: slotsOf(level) }, (_, at) => written[at]?.token ?? MASK),
-        asked: [slot],
-      }));
-      const rows = await this.#fill(level, questions);
+      const questions = live.map(({ written }) => nextSlot(written, level, this.#model.leftToRight));
+      const rows = await this.#model.fill(level, questions);
       const grown = live.flatMap((path, beam) => this.#moves(path, adjust(rows[beam], slot, refinement)));
       const ranked = grown.filter(canWin).sort((a, b) => b.score - a.score);
       best = ranked.find(({ written }) => written[slot].token === END) ?? best;
@@ -176,7 +174,7 @@ class Repairer {
     for (const { draft, written } of trail.toReversed()) {
       const rest = this.#completer.complete(draft, written.length > 0 ? EFFORT.step : EFFORT.request);
       if (!rest) continue;
-      const filler = rest.map(() => ({ token: MASK, logProbability: -Math.log(this.#words.size), forced: true }));
+      const filler = rest.map(() => ({ token: MASK, logProbability: -Math.log(this.#model.words.size), forced: true }));
       return { text: (rest.at(-1)?.draft ?? draft).text, written: [...written, ...filler] };
     }
     throw new CutlineError("conflicting_controls", "The controls leave no way to write a caption");

@@ -14,8 +14,11 @@ import { type PinnedRepo, sha256Of } from "./hub/cache.js";
 
 export const CONFIG_FILE = "config.json";
 const FORMAT = "cutline-model";
-/** Version 1 lacks `echoes`, and 2 the lists of signals, languages and styles. The schemas' defaults stand in for them. */
-const VERSION = 3;
+/**
+ * Version 1 lacks `echoes`, 2 the lists of signals, languages and styles, and 3 a LaBERT's `bert` and `leftToRight`.
+ * The schemas' defaults stand in for them.
+ */
+const VERSION = 4;
 export const NON_COMMERCIAL =
   "The multilingual model learned from data for non-commercial use only (Multi30k, Hindi Visual Genome, Flickr8k)";
 

@@ -44,6 +44,7 @@ const SHIPPED: Readonly<Record<string, Shipped>> = {
   small: {},
   large: { aliasOf: "default" },
   compact: {},
+  labert: {},
   translator: {
     routed: true,
     notice:

@@ -1,5 +1,5 @@
 import { add, matmul, mul } from "../tensor/arithmetic.js";
-import { logSoftmax, relu } from "../tensor/layers.js";
+import { gelu, logSoftmax, relu } from "../tensor/layers.js";
 import { concat, gather, reshape } from "../tensor/shaping.js";
 import { constant, sizeOf, type Tensor } from "../tensor/tensor.js";
 import { EMBEDDING, REGION, Shapes, SUMMARY_GAIN, Transformer } from "./transformer.js";
@@ -25,6 +25,8 @@ export interface LabertSize {
   /** The width inside each feed-forward block. */
   readonly hidden: number;
   readonly layers: number;
+  /** It has BERT's design, and so can take its weights: learned positions, GELU, and a norm after each block. */
+  readonly bert?: boolean;
 }
 
 /** An image in the network's width. It is the same in every pass of a refinement. */
@@ -52,7 +54,7 @@ export interface SlotInputs {
   readonly near: Tensor;
 }
 
-export function labertShapes({ width, hidden, layers }: LabertSize, tokens: number): Record<string, number[]> {
+export function labertShapes({ width, hidden, layers, bert }: LabertSize, tokens: number): Record<string, number[]> {
   const shapes = new Shapes(width);
   shapes.linear("regions.features", EMBEDDING, width);
   shapes.linear("regions.geometry", REGION - EMBEDDING, width);
@@ -63,6 +65,11 @@ export function labertShapes({ width, hidden, layers }: LabertSize, tokens: numb
     shapes.block(`layers.${layer}.self`, 3 * width, width);
     shapes.block(`layers.${layer}.mlp`, hidden, hidden);
   }
+  if (bert) {
+    shapes.all["positions.weight"] = [MOST_SLOTS, width];
+    shapes.norm("embedding.norm");
+    shapes.linear("transform", width, width);
+  }
   shapes.norm("norm");
   shapes.head(tokens);
   shapes.all["repeats.bias"] = [tokens];
@@ -71,6 +78,15 @@ export function labertShapes({ width, hidden, layers }: LabertSize, tokens: numb
 }
 
 export class Labert extends Transformer<LabertSize> {
+  protected override place(x: Tensor, positions: Tensor): Tensor {
+    return this.size.bert ? add(x, this.embed(positions, "positions")) : super.place(x, positions);
+  }
+
+  protected override block(x: Tensor, name: string, middle: (x: Tensor) => Tensor): Tensor {
+    if (!this.size.bert) return super.block(x, name, middle);
+    return this.norm(add(x, this.linear(middle(this.linear(x, `${name}.in`)), `${name}.out`)), `${name}.norm`);
+  }
+
   /** `regions` is [batch, regions, REGION], and `whole` [batch, REGION]. */
   embedImage(regions: Tensor, whole: Tensor): ImageEmbedding {
     const { width } = this.size;
@@ -88,17 +104,19 @@ export class Labert extends Transformer<LabertSize> {
     { windows, positions, level, mask, asked, places, near }: SlotInputs,
     { image, summary }: ImageEmbedding,
   ): Tensor {
-    const { width, layers } = this.size;
+    const { width, layers, bert } = this.size;
     const read = this.linear(reshape(this.embed(windows), ["batch*slots", WINDOW * width]), "window");
     const slots = reshape(this.place(read, positions), ["batch", "slots", width], image);
     const text = add(slots, add(summary, gather(this.parameters["levels.weight"], level)));
 
     let x = reshape(concat([image, text], 1), ["batch*stream", width]);
+    if (bert) x = this.norm(x, "embedding.norm");
     for (let layer = 0; layer < layers; layer++) {
       x = this.block(x, `layers.${layer}.self`, (all) => this.attend(...this.queriesAndRest(all), mask));
       // After the last attention, no place needs another.
-      x = this.block(layer === layers - 1 ? gather(x, asked) : x, `layers.${layer}.mlp`, relu);
+      x = this.block(layer === layers - 1 ? gather(x, asked) : x, `layers.${layer}.mlp`, bert ? gelu : relu);
     }
+    if (bert) x = gelu(this.linear(x, "transform"));
     const repeats = add(mul(this.parameters["repeats.bias"], REPEAT.gain), REPEAT.logit);
     const end = constant({ data: new Float32Array(sizeOf(near, 1)).fill(END_GAIN, 0, 1), shape: [1, sizeOf(near, 1)] });
     const ends = matmul(gather(this.parameters["ends.bias"], places), end);

@@ -67,8 +67,8 @@ export class Transformer<Size extends { readonly width: number; readonly heads: 
     return [mul(sub(raw, this.parameters["features.centre"]), this.parameters["features.scale"]), geometry];
   }
 
-  protected embed(tokens: Tensor): Tensor {
-    return mul(gather(this.parameters["tokens.weight"], tokens), Math.sqrt(this.size.width));
+  protected embed(rows: Tensor, table: string = "tokens"): Tensor {
+    return mul(gather(this.parameters[`${table}.weight`], rows), Math.sqrt(this.size.width));
   }
 
   protected place(x: Tensor, positions: Tensor): Tensor {

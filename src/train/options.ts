@@ -40,6 +40,10 @@ export interface CompactOptions {
   vocabulary?: number;
   /** `false` trains as the paper does: on plain captions, with no conditioning on lengths or mentions. */
   controls?: boolean;
+  /** LaBERT only. `false` trains as the papers do, without learning a logit for the end in each slot of each level. */
+  endLogit?: boolean;
+  /** LaBERT only. It also learns to write from left to right, and captions that way, with far better grammar. */
+  leftToRight?: boolean;
 }
 
 export interface TrainOptions extends EngineOptions, CompactOptions {
@@ -50,7 +54,10 @@ export interface TrainOptions extends EngineOptions, CompactOptions {
   family?: "adapter" | "compact" | "translator";
   /** The model folder to write. A run that was stopped goes on from the checkpoint in it. */
   out: string;
-  /** Where the model starts: a backbone such as `"base"` (the default) or `"base-500m"`, a shipped model, or a model folder. */
+  /**
+   * Where the model starts: a backbone such as `"base"` (the default) or `"base-500m"`, a shipped model, or a model folder.
+   * `"bert-tiny"` and `"bert-base"` start a LaBERT from pretrained BERT.
+   */
   from?: string;
   /** The folder that the data's file names are relative to. */
   images?: string;
@@ -136,6 +143,8 @@ const COMPACT_FIELDS: Record<keyof CompactOptions, z.ZodType> = {
   boxes: text,
   vocabulary: whole(500, 50_000),
   controls: flag,
+  endLogit: flag,
+  leftToRight: flag,
 };
 
 export const TRAIN_FIELDS: Record<keyof TrainOptions, z.ZodType> = {

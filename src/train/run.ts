@@ -20,6 +20,7 @@ import {
 } from "./checkpoint.js";
 import { compactCurriculum } from "./compact/curriculum.js";
 import { type Examples, nounFor } from "./examples.js";
+import { bertNamed } from "./labert/bert.js";
 import { labertCurriculum } from "./labert/curriculum.js";
 import type { Curriculum } from "./learner.js";
 import { runLoop } from "./loop.js";
@@ -43,6 +44,7 @@ const FAMILY_OPTION = {
   labert: "compact",
   translator: "translator",
 } as const;
+const LABERT_ONLY = ["endLogit", "leftToRight"] as const;
 const START = "starting weights";
 
 /** Training may begin in a new or empty folder, or go on in one that has a checkpoint. It never replaces a user's files. */
@@ -60,14 +62,17 @@ async function checkFolder(out: string): Promise<string[]> {
 }
 
 async function curriculumOf(data: string, options: TrainOptions, starts: Starts): Promise<Curriculum> {
-  const folder = starts.folderOf(options.from ?? "base");
-  const start = folder && (await familyOf(folder));
+  const bert = bertNamed(options.from);
+  const folder = bert ? undefined : starts.folderOf(options.from ?? "base");
+  const start = bert ? "labert" : folder && (await familyOf(folder));
   const inherited = start && FAMILY_OPTION[start];
   if (inherited) refuseChange(options, "family", inherited);
   const family = inherited || options.family || (options.unpaired || options.network ? "compact" : "adapter");
   refuseOtherFamily(options, family);
   if (family === "translator") return translatorCurriculum(data, options, folder);
   if (options.network === "labert" || start === "labert") return labertCurriculum(data, options, starts);
+  const misfit = LABERT_ONLY.find((name) => options[name] !== undefined);
+  if (misfit) throw new CutlineError("invalid_argument", `${misfit} needs the network "labert"`);
   return (family === "compact" ? compactCurriculum : adapterCurriculum)(data, options, starts);
 }
 

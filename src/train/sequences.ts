@@ -119,7 +119,7 @@ function someMentions(text: string, random: Random): Partial<Request> {
   return { mention: random.chance(0.12) ? mentionsOf(text, [], random) : [] };
 }
 
-function repeatsItself(text: string): boolean {
+export function repeatsItself(text: string): boolean {
   return repeatedFourGrams(text.split(" ").map(bare)) > 0;
 }
 

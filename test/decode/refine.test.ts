@@ -145,6 +145,36 @@ describe("refinement", () => {
   });
 });
 
+describe("writing from left to right", () => {
+  const drafting = (rowOf) => ({ ...model(rowOf), leftToRight: true });
+  const [cat, dog, bus] = words.layOut("cat dog bus").tokens;
+  const free = parseControls({ level: 1, enforce: false });
+
+  test("takes a less likely word that leads to a likelier text", async () => {
+    const after = { [cat]: row([cat, 0.3], [dog, 0.3], [bus, 0.3]), [dog]: row([bus, 0.9]) };
+    const writer = drafting((slot, tokens) => [row([cat, 0.6], [dog, 0.4]), after[tokens[0]]][slot] ?? row([END, 1]));
+    expect(await refined(writer, free)).toMatchObject({ text: "Dog bus.", forced: false });
+  });
+
+  test("shuns a content word that it has used, and not an article", async () => {
+    const [a] = words.layOut("a").tokens;
+    const rows = [row([a, 1]), row([cat, 1]), row([a, 0.55], [bus, 0.45]), row([cat, 0.55], [dog, 0.45])];
+    const writer = drafting((slot) => rows[slot]?.slice() ?? row([END, 1]));
+    expect((await refined(writer, free)).text).toBe("A cat a dog.");
+  });
+
+  test("ends in the level's last slot, where the model never would", async () => {
+    const endless = drafting(() => row([cat, 0.5], [dog, 0.3], [bus, 0.2], [END, 1e-30]));
+    expect((await refined(endless, free)).text.split(" ")).toHaveLength(10);
+  });
+
+  test("writes around a banned word, and says so", async () => {
+    const writer = drafting((slot) => [row([bus, 1]), row([cat, 0.7], [dog, 0.3])][slot] ?? row([END, 1]));
+    const result = await refined(writer, parseControls({ level: 1, avoid: "cat" }));
+    expect(result).toMatchObject({ text: "Bus dog.", forced: true });
+  });
+});
+
 describe("enforcement", () => {
   test("leaves alone a caption that breaks no rule", async () => {
     const result = await refined(reciting(SENTENCES[0]), parseControls({ words: 8, avoid: "dog" }));
@@ -167,6 +197,7 @@ describe("enforcement", () => {
 
   test.each([
     ["babbles", babbling],
+    ["babbles from left to right", (seed) => ({ ...babbling(seed), leftToRight: true })],
     ["recites one text", (seed) => reciting(SENTENCES[seed % SENTENCES.length])],
     ["wants to end at once", () => model(() => row([END, 1]))],
     ["knows two words", () => ({ ...model(() => new Float32Array(few.size).fill(-2.4)), words: few })],

@@ -39,7 +39,7 @@ describe("a request with no model named", () => {
 });
 
 test("a user's folder wins over a newer model's name, and never over the first names or the server's list", () => {
-  const [cwd, names] = [scratch(), ["small", "large", "base-500m", "default", "base"]];
+  const [cwd, names] = [scratch(), ["small", "large", "labert", "base-500m", "default", "base"]];
   for (const name of names) cpSync("models/compact", join(cwd, name), { recursive: true });
   const program = `
     const { findModel, namedModels } = await import(${JSON.stringify(resolve("dist/models/registry.js"))});
@@ -47,7 +47,7 @@ test("a user's folder wins over a newer model's name, and never over the first n
     for (const found of [await Promise.all(names.map(findModel)), await namedModels(names)])
       console.log(found.map(({ family }) => family === "encoder-decoder" ? "folder" : "own").join());`;
   const { stdout } = spawnSync(process.execPath, ["--input-type=module", "-e", program], { cwd, encoding: "utf8" });
-  expect(stdout).toBe("folder,folder,folder,own,own\nown,own,own,own,own\n");
+  expect(stdout).toBe("folder,folder,folder,folder,own,own\nown,own,own,own,own,own\n");
 });
 
 describe("a compact model", () => {

@@ -174,7 +174,14 @@ export function captioningTests(open: Open) {
       prepare: (fresh) =>
         fresh.route("**/v1/models", async (route) => {
           const json = await (await route.fetch()).json();
-          json.models.push({ name: "labert", languages: ["en"], styles: ["brief"], reads: [], refuses, mostWords: 25 });
+          json.models.push({
+            name: "limited",
+            languages: ["en"],
+            styles: ["brief"],
+            reads: [],
+            refuses,
+            mostWords: 25,
+          });
           await route.fulfill({ json });
         }),
     });
@@ -183,14 +190,14 @@ export function captioningTests(open: Open) {
     await addPhrase(page, "Add a phrase to mention", "cup");
     await button(page, "125 for alt text").click();
     await page.getByRole("slider").fill("40");
-    await page.getByLabel("Model").selectOption("labert");
+    await page.getByLabel("Model").selectOption("limited");
     await eventually(async () => (await sent(page)).at(-1)?.fields).toEqual([
-      "model=labert",
+      "model=limited",
       "words=25",
       "lang=en",
       "image=coffee.jpg",
     ]);
-    expect(await page.getByText("The model labert does not support this.").count()).toBe(3);
+    expect(await page.getByText("The model limited does not support this.").count()).toBe(3);
     expect(await page.getByLabel("Character limit").isDisabled()).toBe(true);
     expect(await page.getByRole("textbox", { name: "mention" }).isDisabled()).toBe(true);
     expect(await page.getByRole("slider").getAttribute("max")).toBe("25");

@@ -14,6 +14,9 @@ export const LABERT_DESIGN = z
     layers: count(24),
     /** The tower's own rows, which are the whole image and a 4 × 4 grid, or a 10 × 10 grid. */
     regions: z.literal([GRID_REGIONS, 100]),
+    bert: z.boolean().optional(),
+    /** It has also learned to read from left to right. */
+    leftToRight: z.boolean().optional(),
   })
   .refine(({ width, heads }) => width % heads === 0);
 

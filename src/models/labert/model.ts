@@ -63,7 +63,7 @@ export async function compileLabert(
         });
         return splitRows(logProbabilities);
       };
-      return { fill, words, usualLevel };
+      return { fill, words, usualLevel, leftToRight: design.leftToRight };
     },
     close: async (): Promise<void> => void (await Promise.all([embedder.close(), filler.close()])),
   };

@@ -19,6 +19,7 @@ import { firstWeights, grownTables } from "../compact/weights.js";
 import { allTexts, captionSource, type Example, readExamples } from "../examples.js";
 import type { Curriculum, Learner } from "../learner.js";
 import { type CompactOptions, refuseChange, type TrainOptions } from "../options.js";
+import { type Bert, bertNamed, bertRate, bertWeights } from "./bert.js";
 import { labertLearner, weightOf } from "./learner.js";
 
 const VOCABULARY = { usual: 2000, paper: 10_000, addedInTuning: 500 };
@@ -43,6 +44,8 @@ interface Plan {
   readonly mostTokens: number;
   /** The model to go on from. */
   readonly start?: SavedLabert;
+  /** The pretrained BERT to start from. */
+  readonly bert?: Bert;
 }
 
 function refusal(message: string): CutlineError {
@@ -55,7 +58,9 @@ async function tuning(folder: string, options: TrainOptions): Promise<Plan> {
   const { design, imageSize } = start;
   refuseChange(options, "imageSize", imageSize);
   refuseChange(options, "network", LABERT);
-  refuseChange(options, "size", Object.entries(LABERT_SIZES).find(([, each]) => isDeepStrictEqual(each, design))?.[0]);
+  if (start.parameters["ends.bias"].data.some(Boolean)) refuseChange(options, "endLogit", true);
+  const { leftToRight: _, ...shape } = design;
+  refuseChange(options, "size", Object.entries(LABERT_SIZES).find(([, each]) => isDeepStrictEqual(each, shape))?.[0]);
   const known = FIRST_WORD + start.vocabulary.length;
   const { vocabulary = known + VOCABULARY.addedInTuning } = options;
   if (vocabulary < known) {
@@ -67,18 +72,25 @@ async function tuning(folder: string, options: TrainOptions): Promise<Plan> {
 async function planOf(options: TrainOptions, starts: Starts): Promise<Plan> {
   const misfit = ENCODER_DECODER_ONLY.find((name) => options[name] !== undefined);
   if (misfit) throw refusal(`${misfit} needs the network "encoder-decoder", but it is "${LABERT}"`);
+  const { size = "small", imageSize = TOWER_SIZE } = options;
+  const { vocabulary = size === "paper" ? VOCABULARY.paper : VOCABULARY.usual } = options;
+  const bert = bertNamed(options.from);
+  if (bert) {
+    refuseChange(options, "network", LABERT);
+    refuseChange(options, "size", undefined);
+    return { design: bert.design, imageSize, mostTokens: vocabulary, bert };
+  }
   const folder = starts.folderOf(options.from ?? "base");
   if (folder) return tuning(folder, options);
-  const { size = "small", vocabulary = size === "paper" ? VOCABULARY.paper : VOCABULARY.usual } = options;
   if (!LABERT_SIZES[size]) {
     throw refusal(`Expected one of ${Object.keys(LABERT_SIZES).join(", ")} for a LaBERT's size, but received ${size}`);
   }
-  return { design: LABERT_SIZES[size], imageSize: options.imageSize ?? TOWER_SIZE, mostTokens: vocabulary };
+  return { design: LABERT_SIZES[size], imageSize, mostTokens: vocabulary };
 }
 
 /** A visit is one caption, partly masked, so the dev loss needs more images than the encoder-decoder's. */
 const DEV_EXAMPLES = 200;
-/** The peak learning rate is this over the width, and a third of that when tuning. */
+/** From random weights, the peak learning rate is this over the width. Any rate is a third as high when tuning. */
 const RATE_TIMES_WIDTH = 0.4;
 
 /** Training ends on the trusted texts, so they decide where there are any. */
@@ -89,12 +101,13 @@ function commonestLevel(examples: readonly Example[]): number {
 }
 
 async function startingWeights(
-  { design, start }: Plan,
+  { design, start, bert }: Plan,
   vocabulary: readonly string[],
   examples: readonly Example[],
   images: Images,
-  { seed = 0, signal }: TrainOptions,
+  options: TrainOptions,
 ): Promise<Tensors> {
+  const { seed = 0, signal } = options;
   const random = new Random(seed);
   const words = new Words(vocabulary);
   const shapes = labertShapes(design, words.size);
@@ -109,17 +122,22 @@ async function startingWeights(
   for (const text of examples.flatMap(allTexts)) {
     for (const token of words.layOut(text).tokens) counts[token] += weightOf(token);
   }
-  return firstWeights(shapes, samples, counts, random);
+  return {
+    ...firstWeights(shapes, samples, counts, random),
+    ...(bert && (await bertWeights(bert, vocabulary, options))),
+  };
 }
 
 export async function labertCurriculum(data: string, options: TrainOptions, starts: Starts): Promise<Curriculum> {
   const plan = await planOf(options, starts);
-  const { design, imageSize, mostTokens, start } = plan;
+  const { imageSize, mostTokens, start } = plan;
+  const design = { ...plan.design, leftToRight: options.leftToRight ?? plan.design.leftToRight };
   const seeing = { ...options, imageSize };
   const vouchesFor = (hash: string): boolean => hasFeatures(towerId(seeing), hash, options.cacheDir);
   const examples = await readExamples(data, options, { ...captionSource(options), vouchesFor }, DEV_EXAMPLES);
   const vocabulary = learnWords(examples.train.flatMap(allTexts), mostTokens, start?.vocabulary);
   const blueprint = { design, imageSize, vocabulary, usualLevel: commonestLevel(examples.train) };
+  const rate = design.bert ? bertRate(design) : RATE_TIMES_WIDTH / design.width;
   const boxes = boxesOf(design);
   const images = new Images(seeing, () => boxes);
   const parameters = await startingWeights(plan, vocabulary, examples.train, images, options).finally(
@@ -132,13 +150,15 @@ export async function labertCurriculum(data: string, options: TrainOptions, star
     defaults: {
       epochs: 30,
       batch: 64,
-      rate: Number((RATE_TIMES_WIDTH / design.width / (start ? 3 : 1)).toPrecision(2)),
+      rate: Number((rate / (start ? 3 : 1)).toPrecision(2)),
     },
     settings: {
       network: LABERT,
       size: `${design.layers} layers of ${design.width}`,
       regions: design.regions,
       ...sizeSetting(imageSize),
+      ...(design.leftToRight && { leftToRight: "true" }),
+      ...(options.endLogit === false && { endLogit: "false" }),
       vocabulary: parameters["head.bias"].shape[0],
     },
     learner: (current: Tensors): Promise<Learner> =>

@@ -5,7 +5,6 @@ import type { Question } from "../../decode/refine.js";
 import { END, type Layout, MASK } from "../../decode/refine-words.js";
 import { refined } from "../../decode/refiner.js";
 import { indices } from "../../models/compact/feeds.js";
-import type { EngineOptions } from "../../models/engine.js";
 import { imageFeeds, passesByLevel, REGIONS, slotFeeds, slotInputs, WHOLE } from "../../models/labert/feeds.js";
 import type { SavedLabert } from "../../models/labert/folder.js";
 import { compileLabert } from "../../models/labert/model.js";
@@ -16,16 +15,19 @@ import { pick } from "../../tensor/layers.js";
 import { type Moments, muon, type Tensors } from "../../tensor/optimisers.js";
 import { compile, type Feeds, type Program } from "../../tensor/runtime.js";
 import { input, sizeOf, type Tensor, type Values } from "../../tensor/tensor.js";
-import type { Images } from "../compact/images.js";
+import { dropOut, type Images } from "../compact/images.js";
 import { gradientOutputs, sumPasses } from "../compact/objective.js";
 import { isFixed } from "../compact/weights.js";
 import { allTexts, type Example } from "../examples.js";
 import type { Learner, Loss, StepSettings, Visit } from "../learner.js";
+import type { TrainOptions } from "../options.js";
 
 const END_WEIGHT = 0.5;
 const SMOOTHING = 0.1;
 /** A text is read from left to right in this many steps. */
 const STRETCHES = 4;
+/** The share of visits that teach reading from left to right, where the network learns it. */
+const READING = 0.6;
 
 /** A question about a text, and its answer for each asked slot. */
 export interface MaskedText extends Question {
@@ -45,6 +47,12 @@ export function masked({ level, tokens }: Layout, random: Random): MaskedText {
   const shown = [...tokens];
   for (const slot of asked) shown[slot] = MASK;
   return { level, tokens: shown, asked, targets: asked.map((slot) => tokens[slot]) };
+}
+
+/** The text and its first end in one pass, for a network that reads from left to right. */
+export function reading({ level, tokens }: Layout): MaskedText {
+  const targets = tokens.slice(0, tokens.indexOf(END) + 1);
+  return { level, tokens, asked: [...targets.keys()], targets, leftToRight: true };
 }
 
 /** The text and its first end, a stretch at a time, each with only the earlier ones in sight. */
@@ -90,18 +98,19 @@ function traceObjective({ design, parameters }: SavedLabert): {
   };
 }
 
-const WEIGHT_DECAY = 0.1;
+/** Decay wears away what BERT knew, and the levels that the present data lacks, so BERT gets the lower one of Deng et al. */
+const WEIGHT_DECAY = { fresh: 0.1, bert: 0.01 };
 
 /** The matrices that Muon trains. AdamW has the rest: vectors, and tables with a row for each token or level. */
-const HIDDEN_MATRIX = /(?<!tokens|levels|head|geometry)\.weight$/;
+const HIDDEN_MATRIX = /(?<!tokens|positions|levels|head|geometry)\.weight$/;
 
-function rateFactor(name: string): number {
-  if (isFixed(name)) return 0;
+function rateFactor(name: string, { endLogit = true }: TrainOptions): number {
+  if (isFixed(name) || (name === "ends.bias" && !endLogit)) return 0;
   return HIDDEN_MATRIX.test(name) || name.endsWith(".gain") ? 1 : 3;
 }
 
 /** Teaches `model`, whose parameters it changes in place. A visit teaches one caption. */
-export async function labertLearner(model: SavedLabert, images: Images, options: EngineOptions): Promise<Learner> {
+export async function labertLearner(model: SavedLabert, images: Images, options: TrainOptions): Promise<Learner> {
   const hardware = hardwareOf(options);
   const { design, parameters } = model;
   const { loss, gradients } = traceObjective(model);
@@ -116,10 +125,13 @@ export async function labertLearner(model: SavedLabert, images: Images, options:
     visits: readonly Visit[],
     signal?: AbortSignal,
   ): Promise<Loss & { gradients: Tensors }> => {
-    const maskedTexts = visits.map(({ example, features, random }) => ({
-      ...masked(network.words.layOut(random.pick(allTexts(example))), random),
-      features,
-    }));
+    const maskedTexts = visits.map(({ example, features, random }) => {
+      const layout = network.words.layOut(random.pick(allTexts(example)));
+      return { ...(design.leftToRight && random.chance(READING) ? reading(layout) : masked(layout, random)), features };
+    });
+    if (program === backward && design.bert) {
+      for (const { features, random } of visits) dropOut(features, parameters["features.centre"].data, random);
+    }
     return sumPasses(passesByLevel(maskedTexts, design), signal, async (pass) => {
       const [seen, targets] = [pass.map(({ features }) => features), pass.flatMap((each) => each.targets)];
       const feeds = { ...imageFeeds(seen, design), ...slotFeeds(pass[0].level, pass, model), ...targetFeeds(targets) };
@@ -137,7 +149,11 @@ export async function labertLearner(model: SavedLabert, images: Images, options:
       const { extended = [] } = example;
       if (extended.length === 0) return [];
       const { fill, words } = await network.embedImage(await images.features(example));
-      const maskedTexts = extended.flatMap((text, of) => stretches(words.layOut(text)).map((it) => ({ ...it, of })));
+      const maskedTexts = extended
+        .map((text) => words.layOut(text))
+        .flatMap((layout, of) =>
+          (design.leftToRight ? [reading(layout)] : stretches(layout)).map((it) => ({ ...it, of })),
+        );
       const found = extended.map((): number[] => []);
       for (const pass of passesByLevel(maskedTexts, design)) {
         const rows = await fill(pass[0].level, pass);
@@ -149,8 +165,8 @@ export async function labertLearner(model: SavedLabert, images: Images, options:
     update: (found: Tensors, moments: Moments, { rate, ...settings }: StepSettings): Promise<void> =>
       optimiser.step(parameters, found, moments, {
         ...settings,
-        decay: WEIGHT_DECAY,
-        rateOf: (name) => rate * rateFactor(name),
+        decay: design.bert ? WEIGHT_DECAY.bert : WEIGHT_DECAY.fresh,
+        rateOf: (name) => rate * rateFactor(name, options),
       }),
     caption: async (example: Example): Promise<string> =>
       (await refined(await network.embedImage(await images.features(example)), { ...NO_CONTROLS, enforce: false }))

@@ -213,6 +213,13 @@ test("a run goes on, with one note, when a release retrains its model or adds an
   expect((await trial(folder, later)).warnings).toEqual([]);
 });
 
+test("a run that a user's own labert began does not go on with the shipped one", async () => {
+  const folder = withImages("1.png", "2.png");
+  await trial(folder, { limit: 1, settings: { model: "labert" } });
+  const later = { shipped: true, settings: { model: "labert", weights: "2" } };
+  await expect(trial(folder, later)).rejects.toThrow("the weights of the model labert have changed");
+});
+
 test("corrected lines keep every byte while others are added around them", async () => {
   const folder = withImages("2.png", "3.png", "4.png");
   const { path } = await trial(folder, { failing: /4/ });

@@ -23,7 +23,8 @@ export function changesSince(
 ): { changed: string[]; retrained: boolean } {
   const { model, weights, multilingual } = now;
   const all = changes(before, now);
-  const same = shipped && (before.model === model || succeeds(model, before.model));
+  // No other weights were ever shipped as `labert`, so a run that had others used a folder of the user's.
+  const same = shipped && model !== "labert" && (before.model === model || succeeds(model, before.model));
   const changed = same ? changes({ ...before, weights, multilingual }, now) : all;
   return { changed, retrained: changed.length < all.length };
 }
