@@ -1,80 +1,93 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Captioner, score } from "../../src/index.js";
-import type { Scores } from "../../src/score/names.js";
 import { countWords, levelOf } from "../../src/text/words.js";
-import { keptCaptions, mean, type Row, referencesOf } from "../measuring.js";
+import { candidatesOf, type DevPhoto, keptCaptions, mean, type Row, referencesOf } from "../measuring.js";
 import type { Places } from "../report.js";
-import { expandOnce, type Text, trainOnce } from "../training.js";
-import { TASKS, type Task } from "./sets.js";
+import { trainOnce, writeRows } from "../training.js";
+import { LEVELS, PHOTOS_A_LEVEL, TASKS, VARIANTS } from "./sets.js";
 
-const BATCH = 32;
+/** How many texts every final model learns from, repeats included. */
+const VISITS = 32_000;
+/** So many of a task's dev photos, after those that are captioned, give the dev loss. */
+const LOSS_PHOTOS = 200;
 
-/** What was measured of one run. Lists are by level. */
+/** What was measured of one run. */
 export interface Result {
   minutes: number;
-  /** The share of its training texts. */
+  devLosses: number[];
+  /** The share of its training texts in each level. */
   shares: number[];
-  precision: number[];
-  /** Of the captions that fell in the level. */
-  quality: Scores[];
-  /** The first dev photo's. */
+  /** By level and photo: SPICE-lite times 100, or null where the caption missed the level. */
+  quality: (number | null)[][];
+  /** The first dev photo's, by level. */
   samples: string[];
 }
 
-async function captionsOf(task: Task, places: Places, model: string): Promise<Row[]> {
-  const photos = (await task.dev(places)).slice(0, task.photosALevel);
-  const captioner = await Captioner.load({ model, threads: places.threads, cacheFeatures: true });
-  const each = photos.flatMap((photo) => Array<typeof photo>(task.levels).fill(photo));
-  return keptCaptions(`${model}.captions.jsonl`, captioner, each, (_, index) => ({
-    level: 1 + (index % task.levels),
-    paragraph: task.paragraph,
+/** By level, a caption of each photo, whose length is the model's own. */
+export async function captionsByLevel(
+  model: string,
+  photos: readonly DevPhoto[],
+  kept: string,
+  threads?: number,
+): Promise<Row[][]> {
+  const captioner = await Captioner.load({ model, threads, cacheFeatures: true });
+  const each = photos.flatMap((photo) => Array<DevPhoto>(LEVELS).fill(photo));
+  const rows = await keptCaptions(kept, captioner, each, (_, index) => ({
+    level: 1 + (index % LEVELS),
     enforce: false,
   })).finally(() => captioner.close());
+  return Array.from({ length: LEVELS }, (_, at) => rows.filter(({ asked }) => asked.level === at + 1));
+}
+
+export function isInLevel({ text, asked }: Row): boolean {
+  return levelOf(countWords(text)) === asked.level;
+}
+
+async function qualityOf(rows: readonly Row[]): Promise<(number | null)[]> {
+  const options = { metrics: ["spice"], perImage: true, resamples: 0 } as const;
+  const { perImage = [] } = await score(candidatesOf(rows), referencesOf(rows), options);
+  const byFile = new Map(perImage.map(({ file, scores }) => [file, scores.spiceLite as number]));
+  return rows.map((row) => (isInLevel(row) ? Number((100 * (byFile.get(row.file) as number)).toFixed(1)) : null));
 }
 
 export async function measure(places: Places, name: string): Promise<Result> {
-  const [set, method] = name.split("-");
+  const [set, method, variant] = name.split("-");
   const { work, threads } = places;
   const task = TASKS[set];
-  const photos = await task.photos(places);
-  const [generated, out] = [`${set}.generated.jsonl`, name].map((file) => join(work, file));
-  const rowsOf = (kind: "trusted" | "known"): Text[] =>
-    photos.flatMap((photo) => photo[kind].map((text) => ({ file_name: photo.path, text })));
-  const rows = rowsOf("trusted");
+  const [out, extended, dev] = [name, `${name}.extended.jsonl`, `${name}.dev.jsonl`].map((file) => join(work, file));
+  const [trusted, devPhotos] = [await task.trusted(places), await task.dev(places)];
+  const generated = method === "extended" || method === "clid" ? await task.generated(places) : [];
+  const all = [...trusted, ...generated].map(({ file_name, text }) => ({ file_name, text }));
 
-  const { paragraph, count } = task;
-  const expanded = (): Promise<Text[]> =>
-    expandOnce(task.graphs(places), rowsOf("known"), {
-      images: places.photos,
-      paragraph,
-      count,
-      out: generated,
-      threads,
-    });
-  const all = method === "extended" || method === "clid" ? [...rows, ...(await expanded())] : rows;
-  await trainOnce(() => (method === "extended" ? all : rows), {
-    network: "labert",
-    size: "tiny",
-    batch: BATCH,
-    epochs: task.visits / photos.length,
+  if (method === "clid") await writeRows(extended, generated);
+  await writeRows(
+    dev,
+    devPhotos
+      .slice(PHOTOS_A_LEVEL, PHOTOS_A_LEVEL + LOSS_PHOTOS)
+      .flatMap(({ path, captions }) => captions.map((text) => ({ file_name: path, text }))),
+  );
+  await trainOnce(() => (method === "extended" ? all : trusted), {
+    from: "bert-tiny",
+    imageSize: 160,
+    epochs: VISITS / new Set(all.map(({ file_name }) => file_name)).size,
     balanceLevels: method === "balanced" || undefined,
-    extended: method === "clid" ? generated : undefined,
+    extended: method === "clid" ? extended : undefined,
+    ...VARIANTS[variant]?.flags,
+    dev,
     out,
     threads,
   });
 
-  const captions = await captionsOf(task, places, out);
-  const { byLevel = [] } = await score(
-    captions.map(({ file, text, asked }) => ({ file, text, asked: { level: asked.level } })),
-    referencesOf(captions.filter(({ asked }) => asked.level === 1)),
-    { metrics: ["control", "bleu4", "meteor", "spice", "repetition"], byLevel: true, resamples: 0 },
-  );
+  const captions = await captionsByLevel(out, devPhotos.slice(0, PHOTOS_A_LEVEL), `${out}.captions.jsonl`, threads);
+  const quality: Result["quality"] = [];
+  for (const rows of captions) quality.push(await qualityOf(rows));
+  const { minutes, devLosses } = JSON.parse(readFileSync(join(out, "config.json"), "utf8")).training;
   return {
-    minutes: JSON.parse(readFileSync(join(out, "config.json"), "utf8")).training.minutes,
-    shares: byLevel.map(({ level }) => mean(all.map(({ text }) => levelOf(countWords(text)) === level))),
-    precision: byLevel.map(({ inLevel, captions: asked }) => inLevel / asked),
-    quality: byLevel.map(({ scores }) => scores),
-    samples: captions.slice(0, task.levels).map(({ text }) => text),
+    minutes,
+    devLosses,
+    shares: captions.map((_, at) => mean(all.map(({ text }) => levelOf(countWords(text)) === at + 1))),
+    quality,
+    samples: captions.map(([{ text }]) => text),
   };
 }

@@ -1,84 +1,72 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { Random } from "../../src/core/random.js";
+import { countWords, levelOf } from "../../src/text/words.js";
+import type { CompactOptions } from "../../src/train/options.js";
 import { paragraphOf, textsOf } from "../coco-texts.js";
 import { compactPhotos } from "../compact/photos.js";
-import { type DevPhoto, devPhotos, flickrDev, paragraphDev, starterDev } from "../measuring.js";
+import { type DevPhoto, devPhotos, flickrDev, starterDev } from "../measuring.js";
 import type { Places } from "../report.js";
+import { expandOnce, type Text } from "../training.js";
 
-/** One of the paper's three tasks. */
+/** One of the paper's tasks. */
 export interface Task {
   readonly title: string;
-  readonly paragraph: boolean;
-  readonly levels: number;
-  /** How many dev photos are captioned at each level. */
-  readonly photosALevel: number;
-  /** How many texts every final model learns from, repeats included. */
-  readonly visits: number;
-  /** The most self-generated texts for a photo. */
-  readonly count: number;
-  /** Each photo's `trusted` texts. Its graph is parsed from all that is `known`, in place of Visual Genome's. */
-  photos(places: Places): Promise<{ path: string; trusted: readonly string[]; known: readonly string[] }[]>;
-  /** Where the graphs come from, beside the parsed ones. */
-  graphs(places: Places): string[];
+  trusted(places: Places): Promise<Text[]>;
+  generated(places: Places): Promise<Text[]>;
   dev(places: Places): Promise<DevPhoto[]>;
 }
 
-const cocoGraphs = ({ data }: Places): string[] => [join(data, "coco/instances_train.json.gz")];
+/** The COCO photos are those with a paragraph among this many, and the Flickr8k photos the first of its training list. */
+const PHOTOS = { coco: 15_000, flickr8k: 2000 };
+/** Five captions seldom give a text of these levels, so Flickr8k borrows as many for each as COCO has of the last. */
+const BORROWED = { levels: [4, 5, 6, 7], texts: 150 };
 
-/** COCO photos that have five captions and a paragraph, and trust one or the other. */
-function cocoPhotos(trustsParagraph: boolean): Task["photos"] {
-  return async ({ data, photos }: Places) =>
-    compactPhotos(data)
-      .filter(({ paragraph }) => paragraphOf(paragraph).length > 0)
-      .slice(0, 1500)
-      .map(({ file, captions, paragraph }) => ({
-        path: join(photos, file),
-        trusted: trustsParagraph ? paragraphOf(paragraph) : textsOf({ captions }),
-        known: textsOf({ captions, paragraph }),
-      }));
+/** The captions of the COCO photos, with their paragraphs or without. */
+function cocoTexts({ data, photos }: Places, paragraphs: boolean): Text[] {
+  return compactPhotos(data)
+    .slice(0, PHOTOS.coco)
+    .filter(({ paragraph }) => paragraphOf(paragraph).length > 0)
+    .flatMap((photo) =>
+      textsOf(paragraphs ? photo : { captions: photo.captions }).map((text) => ({
+        file_name: join(photos, photo.file),
+        text,
+      })),
+    );
+}
+
+async function flickrTexts({ data, photos }: Places): Promise<Text[]> {
+  const split = join(data, "flickr8k/Flickr_8k.trainImages.txt");
+  const first = new Set(readFileSync(split, "utf8").split(/\s+/).slice(0, PHOTOS.flickr8k));
+  const all = await devPhotos(join(data, "flickr8k/Flickr8k.token.txt"), join(photos, "flickr8k"), split);
+  return all
+    .filter(({ file }) => first.has(file))
+    .flatMap(({ path, captions }) => textsOf({ captions }).map((text) => ({ file_name: path, text })));
+}
+
+/** Up to `count` texts for a photo, from the graph that is parsed from all that is `known` of it. */
+function generatedFrom(known: readonly Text[], name: string, count: number, { photos, work }: Places): Promise<Text[]> {
+  return expandOnce([], known, { images: photos, count, out: join(work, `${name}.generated.jsonl`) });
 }
 
 export const TASKS: Record<string, Task> = {
   coco: {
     title: "COCO",
-    paragraph: false,
-    levels: 7,
-    photosALevel: 50,
-    visits: 21_000,
-    count: 4,
-    photos: cocoPhotos(false),
-    graphs: cocoGraphs,
+    trusted: async (places: Places) => cocoTexts(places, false),
+    generated: (places: Places) => generatedFrom(cocoTexts(places, true), "coco", 10, places),
     dev: ({ data }: Places) => starterDev(data),
   },
   flickr8k: {
     title: "Flickr8k",
-    paragraph: false,
-    levels: 7,
-    photosALevel: 50,
-    visits: 12_000,
-    count: 5,
-    async photos({ data, photos }: Places): ReturnType<Task["photos"]> {
-      const split = join(data, "flickr8k/Flickr_8k.trainImages.txt");
-      const first = new Set(readFileSync(split, "utf8").split(/\s+/).slice(0, 400));
-      const all = await devPhotos(join(data, "flickr8k/Flickr8k.token.txt"), join(photos, "flickr8k"), split);
-      return all
-        .filter(({ file }) => first.has(file))
-        .map(({ path, captions }) => ({ path, trusted: textsOf({ captions }), known: textsOf({ captions }) }));
+    trusted: flickrTexts,
+    async generated(places: Places): Promise<Text[]> {
+      const coco = new Random(0).shuffled(await TASKS.coco.generated(places));
+      const borrowed = BORROWED.levels.flatMap((level) =>
+        coco.filter(({ text }) => levelOf(countWords(text)) === level).slice(0, BORROWED.texts),
+      );
+      return [...(await generatedFrom(await flickrTexts(places), "flickr8k", 5, places)), ...borrowed];
     },
-    graphs: ({ photos }: Places) => [join(photos, "flickr8k")],
     dev: ({ data, photos }: Places) => flickrDev(data, photos),
-  },
-  paragraphs: {
-    title: "Paragraphs",
-    paragraph: true,
-    levels: 13,
-    photosALevel: 20,
-    visits: 7500,
-    count: 4,
-    photos: cocoPhotos(true),
-    graphs: cocoGraphs,
-    dev: async ({ data }: Places) =>
-      (await paragraphDev(data)).map((photo) => ({ ...photo, captions: photo.captions.slice(-1) })),
   },
 };
 
@@ -89,4 +77,19 @@ export const METHODS = {
   clid: "CLID",
 };
 
-export const RUNS = Object.keys(TASKS).flatMap((task) => Object.keys(METHODS).map((method) => `${task}-${method}`));
+/** Other ways to train the network, by the word that ends a run's name. */
+export const VARIANTS: Record<string, { readonly title: string; readonly flags: CompactOptions }> = {
+  plain: { title: "no end logit", flags: { endLogit: false } },
+  sequential: { title: "left to right", flags: { leftToRight: true } },
+};
+
+export const RUNS: readonly string[] = [
+  ...Object.keys(TASKS).flatMap((task) => Object.keys(METHODS).map((method) => `${task}-${method}`)),
+  "flickr8k-trusted-plain",
+  "flickr8k-clid-plain",
+  "flickr8k-clid-sequential",
+];
+
+export const LEVELS = 7;
+/** How many dev photos are captioned at each level. */
+export const PHOTOS_A_LEVEL = 100;

@@ -1,110 +1,143 @@
 import { fileURLToPath } from "node:url";
 import { writeAtomic } from "../../src/core/atomic.js";
 import { meanOf } from "../../src/core/mean.js";
+import { intervalOf, resample } from "../../src/score/bootstrap.js";
 import { scatterChart } from "../../src/score/charts.js";
-import { LABELS } from "../../src/score/names.js";
-import { fillResults, MISSING, table, wilson } from "../report.js";
+import { fillResults, MISSING, table } from "../report.js";
 import type { Result } from "./measure.js";
-import { METHODS, TASKS, type Task } from "./sets.js";
+import { LEVELS, METHODS, PHOTOS_A_LEVEL, TASKS, VARIANTS } from "./sets.js";
 
 type Results = Readonly<Record<string, Result | undefined>>;
 
-/** Control precision by level and then its mean, from the supplement's Tables 1 and 2. It has none for COCO. */
-const PAPER: Record<string, Record<string, number[]>> = {
-  flickr8k: {
-    "trusted only, Flickr30k": [100, 87.63, 75.06, 64.63, 66.3, 43.3, 45.36, 68.89],
-    "CLID, Flickr30k": [100, 98.43, 93.53, 76, 89.46, 87.1, 90.33, 90.69],
-  },
-  paragraphs: {
-    "trusted only": [99.85, 99.55, 99.83, 90.77, 86.04, 77.11, 90.04, 81.55, 71.28, 65.97, 59.05, 61.9, 64.52, 80.57],
-    CLID: [99.86, 99.78, 99.87, 95.77, 94.4, 95.17, 96.85, 95.58, 93.92, 91.37, 88.22, 88.3, 87.29, 94.34],
-  },
+/** A figure, as it comes out on some of the dev photos. */
+type Statistic = (photos: readonly number[]) => number;
+
+const PHOTOS = [...Array(PHOTOS_A_LEVEL).keys()];
+/** From 0. */
+const ALL_LEVELS = [...Array(LEVELS).keys()];
+/** A level's quality counts only where at least this many captions fell in it. */
+const FEWEST = 20;
+
+/** Control precision by level and then its mean, from the supplement's Table 1. It has none for COCO. */
+const PAPER = {
+  "trusted only": ["100", "88", "75", "65", "66", "43", "45", "68.89"],
+  CLID: ["100", "98", "94", "76", "89", "87", "90", "90.69"],
 };
 
-function percent(share?: number, digits: number = 1): string {
-  return share === undefined ? "–" : (100 * share).toFixed(digits);
+function inLevel({ quality }: Result, level: number, photos: readonly number[] = PHOTOS): number[] {
+  return photos.flatMap((photo) => quality[level][photo] ?? []);
 }
 
-/** The paper plots SPICE for captions. For paragraphs it has BLEU-4 first, which is near 0 at this size. */
-function measureOf({ paragraph }: Task): "meteor" | "spiceLite" {
-  return paragraph ? "meteor" : "spiceLite";
+function precision(result: Result, levels: readonly number[] = ALL_LEVELS): Statistic {
+  return (photos) => 100 * meanOf(levels.map((level) => inLevel(result, level, photos).length / photos.length));
 }
 
-function tablesOf(set: string, task: Task, results: Results): string {
-  const levels = Array.from({ length: task.levels }, (_, at) => String(at + 1));
-  const measure = measureOf(task);
-  const row = (title: string, method: string, cells: (result: Result) => string[]): string[] => {
-    const result = results[`${set}-${method}`];
-    return [title, ...(result ? cells(result) : [MISSING])];
-  };
-  const byMethod = (cells: (result: Result) => string[]): string[][] =>
-    Object.entries(METHODS).map(([method, title]) => row(title, method, cells));
-  const shares = ({ shares: all }: Result): string[] => [...all.map((share) => percent(share)), ""];
-  const precision = table(
+function quality(result: Result, levels: readonly number[]): Statistic {
+  return (photos) => meanOf(levels.map((level) => meanOf(inLevel(result, level, photos))));
+}
+
+function reached(...results: Result[]): number[] {
+  return ALL_LEVELS.filter((level) => results.every((result) => inLevel(result, level).length >= FEWEST));
+}
+
+function withInterval(statistic: Statistic): string {
+  const corpus = (photos: ArrayLike<number> = PHOTOS): number => statistic(Array.from(photos));
+  const images = PHOTOS.map((photo) => [photo]);
+  const [low, high] = intervalOf(resample([{ corpus, perImage: new Float64Array() }], images, 1000, 0)[0]);
+  return `${statistic(PHOTOS).toFixed(1)} (${low.toFixed(1)} to ${high.toFixed(1)})`;
+}
+
+function meanPrecision(result?: Result): string {
+  return result ? withInterval(precision(result)) : MISSING;
+}
+
+/** Paired by photo, over the levels that both runs reach. */
+function qualityGain(one?: Result, other?: Result): string {
+  if (!one || !other) return MISSING;
+  const levels = reached(one, other);
+  return withInterval((photos) => quality(one, levels)(photos) - quality(other, levels)(photos));
+}
+
+/** A task's runs by their titles. */
+function runsOf(set: string, results: Results): [string, Result][] {
+  return ["", ...Object.keys(VARIANTS)].flatMap((variant) =>
+    Object.entries(METHODS).flatMap(([method, title]): [string, Result][] => {
+      const result = results[`${set}-${method}${variant && `-${variant}`}`];
+      return result ? [[variant ? `${title}, ${VARIANTS[variant].title}` : title, result]] : [];
+    }),
+  );
+}
+
+function tablesOf(set: string, results: Results): string {
+  const levels = ALL_LEVELS.map((level) => String(level + 1));
+  const runs = runsOf(set, results);
+  const shares = (method: string): string[] => [
+    `(% of ${method} data)`,
+    ...(results[`${set}-${method}`]?.shares.map((share) => (100 * share).toFixed(1)) ?? []),
+    "",
+  ];
+  const paper = Object.entries(set === "flickr8k" ? PAPER : {});
+  const precisions = table(
     ["control precision, by level", ...levels, "mean"],
     [
-      row("(% of trusted data)", "trusted", shares),
-      row("(% of extended data)", "extended", shares),
-      ...byMethod((it) => [...it.precision.map((share) => percent(share, 0)), `**${percent(meanOf(it.precision))}**`]),
-      ...Object.entries(PAPER[set] ?? {}).map(([title, all]) =>
-        [`paper: ${title}`, ...all.map((value, at) => (at < task.levels ? value.toFixed(0) : value))].map(
-          (cell) => `*${cell}*`,
-        ),
-      ),
+      shares("trusted"),
+      shares("extended"),
+      ...runs.map(([title, result]) => [
+        title,
+        ...ALL_LEVELS.map((level) => precision(result, [level])(PHOTOS).toFixed(0)),
+        meanPrecision(result),
+      ]),
+      ...paper.map(([title, cells]) => [`paper: ${title}, Flickr30k`, ...cells].map((cell) => `*${cell}*`)),
     ],
   );
-  const quality = table(
-    [`${LABELS[measure]}, by level`, ...levels],
-    byMethod((it) => it.quality.map((scores) => percent(scores[measure]))),
+  const qualities = table(
+    ["SPICE-lite, by level", ...levels, "dev loss at 60%, 80% and the end"],
+    runs.map(([title, result]) => [
+      title,
+      ...ALL_LEVELS.map((level) =>
+        reached(result).includes(level) ? quality(result, [level])(PHOTOS).toFixed(1) : "–",
+      ),
+      result.devLosses
+        .slice(-3)
+        .map((loss) => loss.toFixed(2))
+        .join(", "),
+    ]),
   );
-  return `${precision}\n\n${quality}\n\n![${task.title}: control precision against ${LABELS[measure]}](clid-${set}.svg)`;
+  return `${precisions}\n\n${qualities}\n\n![${TASKS[set].title}: control precision against SPICE-lite](clid-${set}.svg)`;
 }
 
-function plotOf(set: string, task: Task, results: Results): Promise<string> {
-  const series = Object.entries(METHODS).map(([method, name]) => {
-    const { precision = [], quality = [] } = results[`${set}-${method}`] ?? {};
-    const points = precision.map((share, at) => ({
-      x: 100 * share,
-      y: 100 * (quality[at][measureOf(task)] ?? Number.NaN),
+function plotOf(set: string, results: Results): Promise<string> {
+  const series = Object.entries(METHODS).flatMap(([method, name]) => {
+    const result = results[`${set}-${method}`];
+    if (!result) return [];
+    const points = reached(result).map((level) => {
+      const x = precision(result, [level])(PHOTOS);
       // Nearer to 100, there are too many dots to number.
-      label: share < 0.95 ? String(at + 1) : undefined,
-    }));
-    return { name, points };
+      return { x, y: quality(result, [level])(PHOTOS), label: x < 95 ? String(level + 1) : undefined };
+    });
+    return [{ name, points }];
   });
-  const title = `${task.title}: control against quality, a dot for each level`;
   return scatterChart({
-    title,
+    title: `${TASKS[set].title}: control against quality, a dot for each level`,
     xLabel: "control precision, %",
-    yLabel: `${LABELS[measureOf(task)]} × 100`,
+    yLabel: "SPICE-lite × 100",
     xIncludes: [100],
     series,
   });
 }
 
-/** The same photos serve every level, so the interval is the mean of the levels' own, which errs on the wide side. */
-function meanPrecision({ photosALevel }: Task, result?: Result): string {
-  if (!result) return MISSING;
-  const [low, high] = [0, 1].map((end) => meanOf(result.precision.map((share) => wilson(share, photosALevel)[end])));
-  return `${percent(meanOf(result.precision))} (${percent(low)} to ${percent(high)})`;
-}
-
-/** Over the levels that every method reaches. */
-function meanQuality(result?: Result): string {
-  return result ? percent(meanOf(result.quality.slice(0, 3).map(({ spiceLite = Number.NaN }) => spiceLite))) : MISSING;
-}
-
 export async function report(results: Results): Promise<void> {
   const folder = new URL(".", import.meta.url);
   const blocks: Record<string, string> = {};
-  for (const [set, task] of Object.entries(TASKS)) {
-    await writeAtomic(fileURLToPath(new URL(`clid-${set}.svg`, folder)), await plotOf(set, task, results));
-    blocks[`clid-${set}`] = tablesOf(set, task, results);
-    blocks[set] = ["trusted", "clid"].map((method) => meanPrecision(task, results[`${set}-${method}`])).join(" → ");
+  for (const set of Object.keys(TASKS)) {
+    await writeAtomic(fileURLToPath(new URL(`clid-${set}.svg`, folder)), await plotOf(set, results));
+    blocks[`clid-${set}`] = tablesOf(set, results);
   }
+  for (const [name, result] of Object.entries(results)) blocks[name] = meanPrecision(result);
   for (const method of ["trusted", "extended", "balanced"]) {
-    const against = (set: string): string =>
-      `${TASKS[set].title} ${meanQuality(results[`${set}-clid`])} against ${meanQuality(results[`${set}-${method}`])}`;
-    blocks[method] = ["coco", "flickr8k"].map(against).join("; ");
+    blocks[`over-${method}`] = Object.entries(TASKS)
+      .map(([set, { title }]) => `${title} ${qualityGain(results[`${set}-clid`], results[`${set}-${method}`])}`)
+      .join("; ");
   }
   await fillResults(folder, blocks);
 }
