@@ -31,12 +31,21 @@ export async function paragraphDev(data: string): Promise<DevPhoto[]> {
   });
 }
 
-/** The first 300 photos of Flickr8k's dev list. */
-export async function flickrDev(data: string, photos: string): Promise<DevPhoto[]> {
-  const split = join(data, "flickr8k/Flickr_8k.devImages.txt");
-  const first = readFileSync(split, "utf8").split(/\s+/).slice(0, 300);
+/** The first `count` photos of one of Flickr8k's lists. */
+export async function flickrPhotos(
+  data: string,
+  photos: string,
+  list: "train" | "dev",
+  count: number,
+): Promise<DevPhoto[]> {
+  const split = join(data, `flickr8k/Flickr_8k.${list}Images.txt`);
+  const first = new Set(readFileSync(split, "utf8").split(/\s+/).slice(0, count));
   const all = await devPhotos(join(data, "flickr8k/Flickr8k.token.txt"), join(photos, "flickr8k"), split);
-  return all.filter(({ file }) => first.includes(file));
+  return all.filter(({ file }) => first.has(file));
+}
+
+export function flickrDev(data: string, photos: string): Promise<DevPhoto[]> {
+  return flickrPhotos(data, photos, "dev", 300);
 }
 
 /** Captions the photos. Results are kept in the file `path`, so a run that is stopped goes on where it was. */

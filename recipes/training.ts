@@ -25,6 +25,13 @@ export function writeRows(path: string, rows: readonly object[]): Promise<void> 
   );
 }
 
+export function readRows<Row>(path: string): Row[] {
+  return readFileSync(path, "utf8")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+}
+
 /** Runs `cutline expand --parse-trusted` on the photos of `known`, unless its output is there already. */
 export async function expandOnce(
   graphs: readonly string[],
@@ -36,10 +43,7 @@ export async function expandOnce(
     await writeRows(trusted, known);
     await expand(graphs, { ...EXPLORATION, ...options, trusted, parseTrusted: true, onStatus: console.error });
   }
-  return readFileSync(options.out, "utf8")
-    .trim()
-    .split("\n")
-    .map((line) => JSON.parse(line));
+  return readRows(options.out);
 }
 
 /** Writes the extended data of a shipped model, two sentences and a paragraph for each COCO photo, and gives its path. */

@@ -1,11 +1,10 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Random } from "../../src/core/random.js";
 import { countWords, levelOf } from "../../src/text/words.js";
 import type { CompactOptions } from "../../src/train/options.js";
 import { paragraphOf, textsOf } from "../coco-texts.js";
 import { compactPhotos } from "../compact/photos.js";
-import { type DevPhoto, devPhotos, flickrDev, starterDev } from "../measuring.js";
+import { type DevPhoto, flickrDev, flickrPhotos, starterDev } from "../measuring.js";
 import type { Places } from "../report.js";
 import { expandOnce, type Text } from "../training.js";
 
@@ -36,12 +35,9 @@ function cocoTexts({ data, photos }: Places, paragraphs: boolean): Text[] {
 }
 
 async function flickrTexts({ data, photos }: Places): Promise<Text[]> {
-  const split = join(data, "flickr8k/Flickr_8k.trainImages.txt");
-  const first = new Set(readFileSync(split, "utf8").split(/\s+/).slice(0, PHOTOS.flickr8k));
-  const all = await devPhotos(join(data, "flickr8k/Flickr8k.token.txt"), join(photos, "flickr8k"), split);
-  return all
-    .filter(({ file }) => first.has(file))
-    .flatMap(({ path, captions }) => textsOf({ captions }).map((text) => ({ file_name: path, text })));
+  return (await flickrPhotos(data, photos, "train", PHOTOS.flickr8k)).flatMap(({ path, captions }) =>
+    textsOf({ captions }).map((text) => ({ file_name: path, text })),
+  );
 }
 
 /** Up to `count` texts for a photo, from the graph that is parsed from all that is `known` of it. */

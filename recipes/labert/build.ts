@@ -1,6 +1,5 @@
 // Rebuilds the shipped LaBERT. Usage: tsx recipes/labert/build.ts DATA PHOTOS WORK [--threads N]
 // See recipes/README.md. Run it again to go on after a stop.
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Random } from "../../src/core/random.js";
 import { countWords, levelOf } from "../../src/text/words.js";
@@ -12,7 +11,7 @@ import type { Photo } from "../coco.js";
 import { paragraphOf, textsOf } from "../coco-texts.js";
 import { compactPhotos, PHOTOS } from "../compact/photos.js";
 import { experimentArguments } from "../report.js";
-import { expandOnce, ship, type Text, trainOnce, writeRows } from "../training.js";
+import { expandOnce, readRows, ship, type Text, trainOnce, writeRows } from "../training.js";
 
 /** COCO's own captions fill the levels below this one. */
 const FIRST_LONG_LEVEL = 3;
@@ -61,10 +60,7 @@ const start = { from: "bert-tiny", leftToRight: true, imageSize: 160 } as const;
 await trainOnce(() => trusted, { ...shared, ...start, extended, scoringShare: 0.15, epochs: 38, out: first });
 
 // The selection ends on trusted texts, of which few are long. The generated ones that it kept longest are more regular.
-const kept = readFileSync(join(first, "extended-scores.jsonl"), "utf8")
-  .trim()
-  .split("\n")
-  .map((line): { file: string; text: string; rounds: number } => JSON.parse(line))
+const kept = readRows<{ file: string; text: string; rounds: number }>(join(first, "extended-scores.jsonl"))
   .filter(({ rounds }) => rounds >= KEPT_ROUNDS)
   .map(({ file, text }) => ({ file_name: file, text }));
 const short = trusted.filter(({ text }) => levelOf(countWords(text)) < FIRST_LONG_LEVEL);

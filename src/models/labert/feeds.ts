@@ -5,6 +5,7 @@ import { REGION } from "../../networks/transformer.js";
 import type { Feeds } from "../../tensor/runtime.js";
 import { input, stackRows, type Values } from "../../tensor/tensor.js";
 import { indices } from "../compact/feeds.js";
+import { HIDDEN } from "../token-tree.js";
 import { type LabertDesign, streamRegions } from "./design.js";
 import type { SavedLabert } from "./folder.js";
 
@@ -13,8 +14,6 @@ const MOST_PLACES = 1500;
 
 /** How many slots on either side of one count as near it. */
 const NEAR = 8;
-/** Added to the attention to a place that is out of sight. */
-const HIDDEN = -1e4;
 
 export const REGIONS = input("regions", ["batch", "regions", REGION]);
 export const WHOLE = input("whole", ["batch", REGION]);

@@ -1,3 +1,4 @@
+import { meanOf } from "../../core/mean.js";
 import type { Random } from "../../core/random.js";
 import { type Blueprint, type SavedNetwork, shapesOf } from "../../models/compact/folder.js";
 import { EMBEDDING } from "../../networks/encoder-decoder.js";
@@ -71,6 +72,11 @@ export function freshWeights(
   return firstWeights(shapesOf(blueprint), samples, counts, random);
 }
 
+/** One column of a table, averaged over the rows of the tokens that spell a word. A vector is a table of one column. */
+export function spelledMean({ data, shape }: Values, spelling: readonly number[], column: number): number {
+  return meanOf(spelling.map((token) => data[token * (shape[1] ?? 1) + column]));
+}
+
 /** The tables with a row for each token, lengthened. Each new token starts as the mean of its `spellings`. */
 export function grownTables(parameters: Tensors, spellings: readonly (readonly number[])[], random: Random): Tensors {
   const grown = (name: string, noise: number): [string, Values] => {
@@ -79,8 +85,7 @@ export function grownTables(parameters: Tensors, spellings: readonly (readonly n
     const whole = new Float32Array(data.length + spellings.length * width).map((_, at) => {
       if (at < data.length) return data[at];
       const parts = spellings[Math.floor((at - data.length) / width)];
-      const total = parts.reduce((sum, part) => sum + data[part * width + (at % width)], 0);
-      return total / parts.length + noise * random.normal();
+      return spelledMean(parameters[name], parts, at % width) + noise * random.normal();
     });
     return [name, { data: whole, shape: shape.with(0, shape[0] + spellings.length) }];
   };

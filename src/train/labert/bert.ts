@@ -11,6 +11,7 @@ import { MOST_SLOTS, WINDOW } from "../../networks/labert.js";
 import type { Tensors } from "../../tensor/optimisers.js";
 import { Safetensors } from "../../tensor/safetensors.js";
 import { splitRows, stackRows, type Values } from "../../tensor/tensor.js";
+import { spelledMean } from "../compact/weights.js";
 
 // A pretrained BERT as the first weights of a LaBERT. All of it is then tuned and saved, so captioning never fetches it.
 
@@ -94,9 +95,8 @@ async function spellingsOf(vocabulary: readonly string[], path: string): Promise
 
 function meanRows(table: Values, spellings: readonly (readonly number[])[]): Values {
   const width = table.shape[1] ?? 1;
-  const meanOf = (ids: readonly number[]): Float32Array =>
-    new Float32Array(width).map((_, at) => ids.reduce((sum, id) => sum + table.data[id * width + at], 0) / ids.length);
-  return { ...stackRows(spellings.map(meanOf), width), shape: table.shape.with(0, spellings.length) };
+  const rows = spellings.map((ids) => new Float32Array(width).map((_, column) => spelledMean(table, ids, column)));
+  return { ...stackRows(rows, width), shape: table.shape.with(0, spellings.length) };
 }
 
 /** A window's matrix that reads the middle token alone, as BERT does. */

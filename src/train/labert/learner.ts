@@ -50,7 +50,7 @@ export function masked({ level, tokens }: Layout, random: Random): MaskedText {
 }
 
 /** The text and its first end in one pass, for a network that reads from left to right. */
-export function reading({ level, tokens }: Layout): MaskedText {
+function reading({ level, tokens }: Layout): MaskedText {
   const targets = tokens.slice(0, tokens.indexOf(END) + 1);
   return { level, tokens, asked: [...targets.keys()], targets, leftToRight: true };
 }
